@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(Lapilli VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LAPILLI_GEO "Build the geo library and the lapilli command (needs GDAL and PROJ)" ON)
+option(LAPILLI_APPS "Build the programs" ${PROJECT_IS_TOP_LEVEL})
+option(LAPILLI_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+include(cmake/Targets.cmake)
+
+add_subdirectory(core)
+add_subdirectory(render)
+if(LAPILLI_GEO)
+  add_subdirectory(geo)
+endif()
+if(LAPILLI_APPS)
+  add_subdirectory(apps)
+endif()
+if(LAPILLI_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

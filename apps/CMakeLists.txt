@@ -1,0 +1,5 @@
+file(GLOB programs CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list_file IN LISTS programs)
+  cmake_path(GET list_file PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

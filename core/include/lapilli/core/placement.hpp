@@ -1,0 +1,15 @@
+#pragma once
+
+#include <lapilli/core/scene.hpp>
+#include <lapilli/core/terrain.hpp>
+#include <string>
+
+namespace lapilli {
+
+/// Where an emitter at `position` stands in the terrain's frame.
+///
+/// Throws if that is underground, over a hole or off the terrain; `file` and `place` go into the message.
+[[nodiscard]] Enu placeEmitter(const Position& position, const Terrain& terrain, const std::string& file,
+                               const std::string& place);
+
+}  // namespace lapilli

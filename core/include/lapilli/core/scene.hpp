@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstdint>
+#include <lapilli/core/geodesy.hpp>
+#include <lapilli/core/terrain_source.hpp>
+#include <limits>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace lapilli {
+
+inline constexpr double kNever = std::numeric_limits<double>::infinity();
+
+/// A number that each particle draws evenly between two ends, once.
+struct Range {
+  double low = 0;
+  double high = 0;
+
+  constexpr Range(double only = 0) : low(only), high(only) {}
+  constexpr Range(double lowEnd, double highEnd) : low(lowEnd), high(highEnd) {}
+  bool operator==(const Range&) const = default;
+};
+
+/// sRGB, each channel from 0 to 1.
+struct Color {
+  double red = 1;
+  double green = 1;
+  double blue = 1;
+  bool operator==(const Color&) const = default;
+};
+
+/// A point of a curve over a particle's life. Curves are linear between keys and level outside them.
+template <class Value>
+struct Key {
+  double life = 0;  ///< 0 at birth, 1 at the end. Never less than the key before.
+  Value value{};
+  bool operator==(const Key&) const = default;
+};
+
+inline constexpr int kMaxCurveKeys = 16;
+
+/// A size or an opacity: the particle's own number times a curve.
+struct Look {
+  Range scale = 1;
+  std::vector<Key<double>> overLife;  ///< Empty means 1 throughout.
+  bool operator==(const Look&) const = default;
+};
+
+/// A place that follows the terrain: `height` metres above the ground at a longitude and latitude.
+struct AboveGround {
+  double lon = 0;
+  double lat = 0;
+  double height = 0;
+  bool operator==(const AboveGround&) const = default;
+};
+
+using Position = std::variant<Enu, Geodetic, AboveGround>;
+
+enum class Blend { kAlpha, kAdditive };
+
+/// How an emitter behaves for a stretch of time. A particle keeps the settings that it was born under.
+struct EmitterSettings {
+  Position position;
+  Enu direction{0, 0, 1};  ///< Of any length but 0.
+  double coneAngle = 0;    ///< The half-angle, 0 to 180 degrees.
+  Range speed = 0;         ///< Metres a second.
+  double rate = 0;         ///< Births a second, from `start` until just before `stop`.
+  double start = 0;
+  double stop = kNever;
+  Range lifetime = 10;   ///< Seconds, more than 0.
+  Range linearDrag = 0;  ///< Per second.
+  Range restitution = 0.3;
+  Range friction = 0.5;
+  Look size;  ///< Diameter in metres.
+  Look opacity;
+  std::vector<Key<Color>> color{{}};  ///< At least one key.
+  Blend blend = Blend::kAlpha;
+  bool operator==(const EmitterSettings&) const = default;
+};
+
+/// `count` births at one instant, whatever the emitter's `start` and `stop`.
+struct Burst {
+  double time = 0;
+  std::int64_t count = 0;
+  bool operator==(const Burst&) const = default;
+};
+
+/// A live edit: the settings in force from `time` on.
+struct Revision {
+  double time = 0;
+  EmitterSettings settings;
+  bool clear = false;  ///< Also ends every particle born before `time`.
+  bool operator==(const Revision&) const = default;
+};
+
+struct Emitter {
+  std::string name;
+  EmitterSettings settings;
+  std::vector<Burst> bursts;        ///< In any order.
+  std::vector<Revision> revisions;  ///< By time.
+  bool operator==(const Emitter&) const = default;
+};
+
+/// The view for runs with no host.
+struct Camera {
+  Enu eye;
+  Enu lookAt;
+  double fovDegrees = 45;  ///< Vertical.
+  bool operator==(const Camera&) const = default;
+};
+
+/// Everything that decides the particles: their state is a function of this, the terrain and the time.
+///
+/// Plain data. Times are scene seconds, and nothing is born before 0.
+struct Scene {
+  std::string file;  ///< Where it came from, for messages.
+  std::int64_t seed = 0;
+  std::vector<TerrainSource> terrain;  ///< Finest first.
+  std::optional<Geodetic> origin;
+  std::optional<std::string> epoch;  ///< The ISO 8601 time of scene time 0.
+  double step = 1.0 / 60;
+  double gravity = 9.80665;
+  Enu wind;
+  std::optional<double> airDensity;  ///< Kilograms a cubic metre; the standard atmosphere if absent.
+  std::optional<Camera> camera;
+  std::vector<Emitter> emitters;
+  bool operator==(const Scene&) const = default;
+};
+
+}  // namespace lapilli

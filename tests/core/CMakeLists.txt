@@ -1,0 +1,2 @@
+find_package(hwy REQUIRED)
+lapilli_test(core hwy::hwy)
