@@ -1,0 +1,16 @@
+if(NOT LAPILLI_GEO)
+  return()
+endif()
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(lapilli)
+lapilli_sources(lapilli .)
+target_compile_definitions(lapilli PRIVATE LAPILLI_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lapilli PRIVATE Lapilli::core CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+if(TARGET Lapilli::geo)
+  target_link_libraries(lapilli PRIVATE Lapilli::geo)
+endif()
+# Parsing a command line takes no time, but optimising CLI11 does.
+set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O0)

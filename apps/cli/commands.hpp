@@ -1,0 +1,9 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace lapilli::cli {
+
+// Each `void add<Name>Command(CommandLine&)` is defined in <name>_command.cpp, and called from main.cpp.
+
+}  // namespace lapilli::cli

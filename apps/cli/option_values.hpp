@@ -1,0 +1,38 @@
+#pragma once
+
+#include <initializer_list>
+#include <lapilli/core/error.hpp>
+#include <lapilli/core/particle.hpp>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+/// Readers of option values. Each takes the whole text or throws.
+namespace lapilli::cli {
+
+/// A finite number.
+[[nodiscard]] double parseNumber(std::string_view text);
+
+/// A number from `least` to `most`.
+[[nodiscard]] double parseNumber(std::string_view text, double least, double most);
+
+[[nodiscard]] int parseWholeNumber(std::string_view text, int least, int most);
+
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// "I/N", where I counts from 0.
+[[nodiscard]] Shard parseShard(std::string_view text);
+
+template <class Value>
+[[nodiscard]] Value parseChoice(std::string_view text,
+                                std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::string names;
+  for (const auto& [name, value] : choices) {
+    if (name == text) return value;
+    names.append(names.empty() ? "" : ", ").append(name);
+  }
+  throw badInput(
+      {"", "", '"' + std::string(text) + "\" is not a choice here.", "Use one of: " + names + "."});
+}
+
+}  // namespace lapilli::cli

@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <lapilli/core/error.hpp>
+#include <lapilli/core/output_file.hpp>
+#include <mutex>
+#include <random>
+#include <set>
+#include <utility>
+
+namespace lapilli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Drafts {
+  std::mutex mutex;
+  std::set<fs::path> paths;
+};
+
+Drafts& drafts() {
+  static Drafts all;
+  return all;
+}
+
+std::error_code lastError() { return {errno, std::generic_category()}; }
+
+Problem cannotWrite(const fs::path& target, std::error_code reason, std::string remedy) {
+  return {target.string(), "", fmt::format("The file cannot be written: {}.", reason.message()),
+          std::move(remedy)};
+}
+
+Error writeFailure(const fs::path& target, std::error_code reason) {
+  return failure(cannotWrite(target, reason, "Check the free space there."));
+}
+
+}  // namespace
+
+OutputFile::OutputFile(fs::path target) : target_(std::move(target)) {
+  std::error_code error;
+  const fs::file_status status = fs::status(target_, error);
+  if (fs::is_directory(status) || !target_.has_filename()) {
+    throw badInput({target_.string(), "", "The output is not a file's name.", "Name a file, not a folder."});
+  }
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    draft_ = destination_ = fs::absolute(target_);
+    return;
+  }
+  destination_ = fs::weakly_canonical(fs::absolute(target_), error);
+  if (error) throw badInput(cannotWrite(target_, error, "Choose another place."));
+  std::random_device random;
+  draft_ = destination_.parent_path() /
+           fmt::format(".lapilli-{:08x}{:08x}{}", random(), random(), target_.extension().string());
+
+  const std::lock_guard lock(drafts().mutex);
+  std::FILE* created = std::fopen(draft_.string().c_str(), "wbx");
+  if (created == nullptr) {
+    throw badInput(
+        cannotWrite(target_, lastError(), "Choose a folder that exists and that you may write to."));
+  }
+  std::fclose(created);
+  drafts().paths.insert(draft_);
+  // Replacing a private file must not publish it.
+  if (fs::exists(status)) fs::permissions(draft_, status.permissions() | fs::perms::owner_write, error);
+}
+
+OutputFile::~OutputFile() {
+  if (stream_ != nullptr) std::fclose(stream_);
+  const std::lock_guard lock(drafts().mutex);
+  std::error_code ignored;
+  if (drafts().paths.erase(draft_) != 0) fs::remove(draft_, ignored);
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (stream_ == nullptr) stream_ = std::fopen(draft_.string().c_str(), "wb");
+  if (stream_ == nullptr || std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) {
+    throw writeFailure(target_, lastError());
+  }
+}
+
+void OutputFile::commit() {
+  if (stream_ != nullptr && std::fclose(std::exchange(stream_, nullptr)) != 0) {
+    throw writeFailure(target_, lastError());
+  }
+  if (draft_ == destination_) return;
+  const std::lock_guard lock(drafts().mutex);
+  std::error_code error;
+  fs::rename(draft_, destination_, error);
+  if (error) throw failure(cannotWrite(target_, error, "Choose another place."));
+  drafts().paths.erase(draft_);
+}
+
+void abandonOutputFiles() {
+  drafts().mutex.lock();
+  std::error_code ignored;
+  for (const fs::path& draft : drafts().paths) fs::remove(draft, ignored);
+}
+
+}  // namespace lapilli
