@@ -1,0 +1,137 @@
+#include "gl/objects.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <lapilli/core/error.hpp>
+#include <vector>
+
+namespace lapilli::gl {
+namespace {
+
+// Reads every error flag, since an earlier error of the host's may stand in front of ours.
+bool ranOutOfMemory() {
+  constexpr int kErrorKinds = 8;
+  bool ranOut = false;
+  for (int flag = 0; flag < kErrorKinds; ++flag) {
+    const GLenum error = glGetError();
+    if (error == GL_NO_ERROR) break;
+    ranOut = ranOut || error == GL_OUT_OF_MEMORY;
+  }
+  return ranOut;
+}
+
+// Some drivers record only the first error, so the flags are cleared before `allocate` runs.
+void allocateOrThrow(const std::string& what, const auto& allocate) {
+  ranOutOfMemory();
+  allocate();
+  if (ranOutOfMemory()) {
+    throw failure({.cause = fmt::format("The graphics driver has no memory left for {}.", what),
+                   .remedy = "Ask for fewer particles, a smaller picture or a coarser terrain."});
+  }
+}
+
+}  // namespace
+
+void destroy(Kind kind, GLuint name) {
+  switch (kind) {
+    case Kind::kTexture:
+      return glDeleteTextures(1, &name);
+    case Kind::kBuffer:
+      return glDeleteBuffers(1, &name);
+    case Kind::kFramebuffer:
+      return glDeleteFramebuffers(1, &name);
+    case Kind::kVertexArray:
+      return glDeleteVertexArrays(1, &name);
+    case Kind::kShader:
+      return glDeleteShader(name);
+    case Kind::kProgram:
+      return glDeleteProgram(name);
+  }
+}
+
+Texture makeTexture(Format format, int width, int height, const void* pixels, GLint filter) {
+  GLint largest = 0;
+  glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
+  if (std::min(width, height) < 1 || std::max(width, height) > largest) {
+    throw badInput(
+        {.cause = fmt::format("A texture of {} x {} is needed, but this graphics driver allows 1 to "
+                              "{} a side.",
+                              width, height, largest),
+         .remedy = "Ask for fewer particles, a smaller picture or a coarser terrain."});
+  }
+  GLuint name = 0;
+  glGenTextures(1, &name);
+  Texture texture(name);
+  glBindTexture(GL_TEXTURE_2D, texture);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filter);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+  allocateOrThrow(fmt::format("a texture of {} x {}", width, height), [&] {
+    glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(format.internal), width, height, 0, format.channels,
+                 format.type, pixels);
+  });
+  return texture;
+}
+
+Buffer makeBuffer(GLenum target, std::size_t bytes, const void* data, GLenum usage) {
+  GLuint name = 0;
+  glGenBuffers(1, &name);
+  Buffer buffer(name);
+  glBindBuffer(target, buffer);
+  allocateOrThrow(fmt::format("a buffer of {} bytes", bytes),
+                  [&] { glBufferData(target, static_cast<GLsizeiptr>(bytes), data, usage); });
+  return buffer;
+}
+
+VertexArray makeVertexArray() {
+  GLuint name = 0;
+  glGenVertexArrays(1, &name);
+  glBindVertexArray(name);
+  return VertexArray(name);
+}
+
+Framebuffer makeFramebuffer(std::initializer_list<GLuint> colours, GLuint depth) {
+  GLuint name = 0;
+  glGenFramebuffers(1, &name);
+  Framebuffer framebuffer(name);
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+  std::vector<GLenum> attachments;
+  for (const GLuint colour : colours) {
+    attachments.push_back(GL_COLOR_ATTACHMENT0 + attachments.size());
+    glFramebufferTexture2D(GL_FRAMEBUFFER, attachments.back(), GL_TEXTURE_2D, colour, 0);
+  }
+  glDrawBuffers(static_cast<GLsizei>(attachments.size()), attachments.data());
+  if (depth != 0) glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, depth, 0);
+  if (const GLenum status = glCheckFramebufferStatus(GL_FRAMEBUFFER); status != GL_FRAMEBUFFER_COMPLETE) {
+    throw failure({.cause = fmt::format("This graphics driver cannot draw to the textures that are needed "
+                                        "(framebuffer status {:#x}).",
+                                        status),
+                   .remedy = "Update the driver, or use the cpu back end."});
+  }
+  return framebuffer;
+}
+
+void bindTexture(int unit, GLuint texture) {
+  glActiveTexture(GL_TEXTURE0 + unit);
+  glBindTexture(GL_TEXTURE_2D, texture);
+}
+
+void readImage(GLuint framebuffer, int width, int height, Image& image) {
+  const std::size_t rowBytes = std::size_t{4} * width;
+  image.width = width;
+  image.height = height;
+  image.rgba.resize(rowBytes * height);
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
+  glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, image.rgba.data());
+  const auto row = [&](int index) { return image.rgba.data() + rowBytes * index; };
+  std::vector<std::uint8_t> spare(rowBytes);
+  for (int top = 0, bottom = height - 1; top < bottom; ++top, --bottom) {
+    std::copy_n(row(top), rowBytes, spare.data());
+    std::copy_n(row(bottom), rowBytes, row(top));
+    std::copy_n(spare.data(), rowBytes, row(bottom));
+  }
+}
+
+}  // namespace lapilli::gl

@@ -1,0 +1,141 @@
+#include "gl/program.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <glm/mat3x3.hpp>
+#include <glm/mat4x4.hpp>
+#include <lapilli/core/error.hpp>
+
+namespace lapilli::gl {
+namespace {
+
+using Shader = Handle<Kind::kShader>;
+
+constexpr ShaderFile kEmbedded[] = {
+#include "embedded/shaders.inc"
+};
+
+std::string preamble(const Capabilities& capabilities, const std::vector<std::string>& defines) {
+  std::string text = capabilities.es ? "#version 300 es\n" : "#version 330 core\n";
+  if (capabilities.es) {
+    for (const char* type : {"float", "int", "sampler2D", "isampler2D", "usampler2D", "sampler2DArray"}) {
+      text += fmt::format("precision highp {};\n", type);
+    }
+  }
+  for (const std::string& define : defines) text += fmt::format("#define {}\n", define);
+  return text;
+}
+
+std::string infoLog(GLuint object, PFNGLGETSHADERINFOLOGPROC read) {
+  std::string log(4096, '\0');
+  GLsizei length = 0;
+  read(object, static_cast<GLsizei>(log.size()), &length, log.data());
+  log.resize(length);
+  log.erase(log.find_last_not_of('\n') + 1);
+  return log;
+}
+
+// Drivers write the place as "0:12" or "0(12)". They disagree about `#line`, so lines are counted here.
+Problem locate(const std::string& log, const std::vector<ShaderFile>& parts) {
+  Problem problem{.cause = "The shader does not compile: " + log};
+  const std::size_t error = std::min(log.find("error"), log.find("ERROR"));
+  const std::size_t lineStart = error == std::string::npos ? 0 : log.rfind('\n', error) + 1;
+  const std::size_t place = std::min(log.find("0:", lineStart), log.find("0(", lineStart));
+  if (place == std::string::npos) return problem;
+  long line = std::strtol(log.c_str() + place + 2, nullptr, 10);
+  for (const ShaderFile& part : parts) {
+    problem.file = part.name;
+    problem.place = fmt::format("line {}", line);
+    line -= std::ranges::count(part.text, '\n') + 1;
+    if (line <= 0) break;
+  }
+  return problem;
+}
+
+Shader compile(GLenum stage, std::string_view head, const std::vector<std::string_view>& names,
+               std::span<const ShaderFile> files) {
+  std::vector<ShaderFile> parts{{"the shader's defines", head}};
+  for (const std::string_view name : names) {
+    const auto file = std::ranges::find(files, name, &ShaderFile::name);
+    if (file == files.end()) throw failure({.file = std::string(name), .cause = "There is no such shader."});
+    parts.push_back(*file);
+  }
+  std::string text;
+  for (const ShaderFile& part : parts) text.append(part.text).push_back('\n');
+
+  Shader shader(glCreateShader(stage));
+  const char* characters = text.c_str();
+  glShaderSource(shader, 1, &characters, nullptr);
+  glCompileShader(shader);
+  GLint compiled = GL_FALSE;
+  glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+  if (compiled == GL_FALSE) throw failure(locate(infoLog(shader, glGetShaderInfoLog), parts));
+  return shader;
+}
+
+}  // namespace
+
+std::span<const ShaderFile> embeddedShaders() { return kEmbedded; }
+
+Program makeProgram(const Capabilities& capabilities, const ProgramSource& source,
+                    std::span<const ShaderFile> files) {
+  const std::string head = preamble(capabilities, source.defines);
+  const Shader vertex = compile(GL_VERTEX_SHADER, head, source.vertex, files);
+  const Shader fragment = compile(GL_FRAGMENT_SHADER, head, source.fragment, files);
+  Program program(glCreateProgram());
+  glAttachShader(program, vertex);
+  glAttachShader(program, fragment);
+  glLinkProgram(program);
+  GLint linked = GL_FALSE;
+  glGetProgramiv(program, GL_LINK_STATUS, &linked);
+  if (linked == GL_FALSE) {
+    throw failure({.file = fmt::format("{} and {}", source.vertex.back(), source.fragment.back()),
+                   .cause = "The shaders do not link: " + infoLog(program, glGetProgramInfoLog)});
+  }
+  return program;
+}
+
+void setUniform(GLuint program, const char* name, int value) {
+  glUniform1i(glGetUniformLocation(program, name), value);
+}
+
+void setUniform(GLuint program, const char* name, unsigned value) {
+  glUniform1ui(glGetUniformLocation(program, name), value);
+}
+
+void setUniform(GLuint program, const char* name, float value) {
+  glUniform1f(glGetUniformLocation(program, name), value);
+}
+
+void setUniform(GLuint program, const char* name, const glm::ivec2& value) {
+  glUniform2iv(glGetUniformLocation(program, name), 1, &value.x);
+}
+
+void setUniform(GLuint program, const char* name, const glm::vec2& value) {
+  glUniform2fv(glGetUniformLocation(program, name), 1, &value.x);
+}
+
+void setUniform(GLuint program, const char* name, const glm::vec3& value) {
+  glUniform3fv(glGetUniformLocation(program, name), 1, &value.x);
+}
+
+void setUniform(GLuint program, const char* name, const glm::vec4& value) {
+  glUniform4fv(glGetUniformLocation(program, name), 1, &value.x);
+}
+
+void setUniform(GLuint program, const char* name, const glm::mat3& value) {
+  glUniformMatrix3fv(glGetUniformLocation(program, name), 1, GL_FALSE, &value[0].x);
+}
+
+void setUniform(GLuint program, const char* name, const glm::mat4& value) {
+  glUniformMatrix4fv(glGetUniformLocation(program, name), 1, GL_FALSE, &value[0].x);
+}
+
+void setUniform(GLuint program, const char* name, std::span<const glm::vec4> values) {
+  glUniform4fv(glGetUniformLocation(program, name), static_cast<GLsizei>(values.size()),
+               reinterpret_cast<const float*>(values.data()));
+}
+
+}  // namespace lapilli::gl

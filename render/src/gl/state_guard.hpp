@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "gl/api.hpp"
+
+namespace lapilli::gl {
+
+/// Borrows a host's context: saves its state, makes it neutral, and puts it back when destroyed.
+///
+/// Neutral is a new context's state, with these differences: the host's framebuffers, viewport and 2D
+/// textures stay bound, pixel rows are tightly packed, dithering is off, and shaders set the size of points.
+/// Guards may nest. Code inside one keeps to the first `kTextureUnits` units and `kBufferSlots` uniform and
+/// storage buffer slots, binds only 2D textures, and does not edit the host's objects.
+class StateGuard {
+ public:
+  static constexpr int kTextureUnits = 8;
+  static constexpr int kBufferSlots = 4;
+
+  explicit StateGuard(const Capabilities& capabilities);
+  StateGuard(const StateGuard&) = delete;
+  StateGuard& operator=(const StateGuard&) = delete;
+  ~StateGuard();
+
+  /// The framebuffer that was bound for drawing.
+  [[nodiscard]] GLuint hostFramebuffer() const { return hostFramebuffer_; }
+
+ private:
+  GLuint hostFramebuffer_;
+  std::vector<std::function<void()>> undo_;  ///< Run last to first.
+};
+
+}  // namespace lapilli::gl

@@ -1,0 +1,1 @@
+lapilli_test(render lapilli_render_internals Lapilli::headless)
