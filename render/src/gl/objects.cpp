@@ -103,6 +103,7 @@ Framebuffer makeFramebuffer(std::initializer_list<GLuint> colours, GLuint depth)
     glFramebufferTexture2D(GL_FRAMEBUFFER, attachments.back(), GL_TEXTURE_2D, colour, 0);
   }
   glDrawBuffers(static_cast<GLsizei>(attachments.size()), attachments.data());
+  if (attachments.empty()) glReadBuffer(GL_NONE);
   if (depth != 0) glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, depth, 0);
   if (const GLenum status = glCheckFramebufferStatus(GL_FRAMEBUFFER); status != GL_FRAMEBUFFER_COMPLETE) {
     throw failure({.cause = fmt::format("This graphics driver cannot draw to the textures that are needed "

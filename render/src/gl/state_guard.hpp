@@ -15,7 +15,7 @@ namespace lapilli::gl {
 /// storage buffer slots, binds only 2D textures, and does not edit the host's objects.
 class StateGuard {
  public:
-  static constexpr int kTextureUnits = 8;
+  static constexpr int kTextureUnits = 12;
   static constexpr int kBufferSlots = 4;
 
   explicit StateGuard(const Capabilities& capabilities);
