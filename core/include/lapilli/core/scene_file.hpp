@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <lapilli/core/scene.hpp>
+#include <string>
+#include <string_view>
+
+namespace lapilli {
+
+/// Reads a scene from JSON text, which may have comments and trailing commas. Opens no file.
+///
+/// Relative paths in it are resolved against `folder`, and `file` names it in messages. Throws unless it
+/// follows data/scene.schema.json and passes `checkScene`.
+[[nodiscard]] Scene parseScene(std::string_view text, const std::filesystem::path& folder,
+                               const std::string& file);
+
+[[nodiscard]] Scene readScene(const std::filesystem::path& file);
+
+/// Text from which `parseScene` gives the same scene with the same `folder`, but for colours, which are
+/// rounded to 8 bits. Presets come out expanded, and keys at their default are left out.
+[[nodiscard]] std::string formatScene(const Scene& scene, const std::filesystem::path& folder);
+
+/// The text of a new scene with a preset at `position`, and the emitters that go with that preset.
+/// Paths in `terrain` are written as they are.
+[[nodiscard]] std::string starterScene(const TerrainSource& terrain, const Position& position,
+                                       const std::string& preset);
+
+[[nodiscard]] std::vector<std::string> presetNames();
+
+}  // namespace lapilli

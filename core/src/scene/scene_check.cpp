@@ -1,0 +1,137 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <lapilli/core/error.hpp>
+#include <lapilli/core/scene_check.hpp>
+#include <set>
+
+#include "scene/scene_json.hpp"
+
+namespace lapilli {
+namespace {
+
+// Anything shorter has no direction once it is narrowed to floats and squared.
+constexpr double kShortestVector = 1e-12;
+
+void checkRange(const Range& range, const KeyPath& path) {
+  if (range.low <= range.high) return;
+  path.refuse(fmt::format("The range runs backwards, from {} to {}.", range.low, range.high),
+              "Write [low, high].");
+}
+
+template <class Value>
+void checkCurve(const std::vector<Key<Value>>& keys, const KeyPath& path) {
+  const auto early = std::ranges::is_sorted_until(keys, {}, &Key<Value>::life);
+  if (early == keys.end()) return;
+  KeyPath({path, "over_life"}, early - keys.begin())
+      .refuse(fmt::format("The key at {} of life follows one at {}.", early->life, early[-1].life),
+              "Put the keys in order, from 0 to 1.");
+}
+
+void checkLook(const Look& look, const KeyPath& path) {
+  checkRange(look.scale, path);
+  checkCurve(look.overLife, path);
+}
+
+void checkColor(const std::vector<Key<Color>>& keys, const KeyPath& path) {
+  checkCurve(keys, path);
+  for (const Key<Color>& key : keys) {
+    for (const double channel : {key.value.red, key.value.green, key.value.blue}) {
+      if (channel >= 0 && channel <= 1) continue;
+      path.refuse(fmt::format("A channel is {}.", channel), "Use a number from 0 to 1.");
+    }
+  }
+}
+
+void checkSettings(const EmitterSettings& settings, const KeyPath& path) {
+  const Enu& direction = settings.direction;
+  if (std::hypot(direction.east, direction.north, direction.up) < kShortestVector) {
+    KeyPath(path, "direction")
+        .refuse("The direction has no length.", "Write it like [0, 0, 1], which is up.");
+  }
+  checkRange(settings.speed, {path, "speed"});
+  checkRange(settings.lifetime, {path, "lifetime"});
+  checkRange(settings.linearDrag, {path, "drag.linear"});
+  checkRange(settings.restitution, {path, "restitution"});
+  checkRange(settings.friction, {path, "friction"});
+  checkLook(settings.size, {path, "size"});
+  checkLook(settings.opacity, {path, "opacity"});
+  checkColor(settings.color, {path, "color"});
+}
+
+void checkEmitter(const Emitter& emitter, const KeyPath& path) {
+  const EmitterSettings& first = emitter.settings;
+  checkSettings(first, path);
+  // A revision may stop an emitter that has not started yet, so only the first settings must run forwards.
+  if (first.stop < first.start) {
+    KeyPath(path, "stop")
+        .refuse(fmt::format("The emitter stops at {} s, before it starts at {} s.", first.stop, first.start),
+                "Give both as scene times; stop is not a duration.");
+  }
+  const KeyPath list(path, "revisions");
+  for (std::size_t i = 0; i < emitter.revisions.size(); ++i) {
+    const Revision& revision = emitter.revisions[i];
+    checkSettings(revision.settings, {list, i});
+    if (i > 0 && revision.time < emitter.revisions[i - 1].time) {
+      KeyPath(list, i).refuse(fmt::format("The revision at {} s follows one at {} s.", revision.time,
+                                          emitter.revisions[i - 1].time),
+                              "Put revisions in order of time.");
+    }
+  }
+}
+
+/// `epoch` has passed the schema's pattern.
+void checkDate(const std::string& epoch, const KeyPath& path) {
+  const auto date =
+      std::chrono::year(std::stoi(epoch)) / std::stoi(epoch.substr(5)) / std::stoi(epoch.substr(8));
+  if (!date.ok()) path.refuse(fmt::format("There is no day {:.10}.", epoch), "Write year, month, then day.");
+}
+
+void checkCamera(const Camera& camera, const KeyPath& path) {
+  const Enu& eye = camera.eye;
+  const Enu& target = camera.lookAt;
+  if (std::hypot(eye.east - target.east, eye.north - target.north, eye.up - target.up) < kShortestVector) {
+    KeyPath(path, "look_at").refuse("The camera looks at its own place.", "Move enu or look_at.");
+  }
+}
+
+}  // namespace
+
+void checkRevisionCount(std::size_t count, const std::string& file) {
+  if (count <= kMaxRevisions) return;
+  throw badInput({file, "emitters", fmt::format("There are more than {} revisions.", kMaxRevisions),
+                  "Drop the old ones, whose particles have ended."});
+}
+
+void checkRelations(const Scene& scene) {
+  const KeyPath root(scene.file);
+  if (scene.epoch) checkDate(*scene.epoch, {root, "epoch"});
+  if (scene.camera) checkCamera(*scene.camera, {root, "camera"});
+  const KeyPath list(root, "emitters");
+  std::set<std::string_view> names;
+  for (std::size_t i = 0; i < scene.emitters.size(); ++i) {
+    const KeyPath path(list, i);
+    const Emitter& emitter = scene.emitters[i];
+    if (!names.insert(emitter.name).second) {
+      KeyPath(path, "name")
+          .refuse(fmt::format("An earlier emitter is also named {}.", quote(emitter.name)),
+                  "Give each a name of its own.");
+    }
+    checkEmitter(emitter, path);
+  }
+}
+
+void checkScene(const Scene& scene) {
+  Json json = encodeSceneKeys(scene);
+  std::size_t revisions = 0;
+  for (const Emitter& emitter : scene.emitters) {
+    checkRevisionCount(revisions += emitter.revisions.size(), scene.file);
+    json["emitters"].push_back(encodeEmitter(emitter));
+  }
+  sceneSchema().check(json, KeyPath(scene.file));
+  checkRelations(scene);
+}
+
+}  // namespace lapilli

@@ -1,0 +1,98 @@
+#include <lapilli/core/scene_check.hpp>
+#include <lapilli/core/scene_file.hpp>
+#include <numeric>
+
+#include "scene/scene_json.hpp"
+
+namespace lapilli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The files of data/presets by name: an emitter's usual `name`, its `defaults`, and its `companions`.
+const std::map<std::string, Json>& presets() {
+  static const std::map<std::string, Json> all = [] {
+    std::map<std::string, Json> found;
+    for (const EmbeddedFile& file : embeddedFiles()) {
+      if (!file.name.ends_with(".schema.json")) found[fs::path(file.name).stem()] = embeddedJson(file.name);
+    }
+    return found;
+  }();
+  return all;
+}
+
+template <class Change>
+void changePaths(std::vector<TerrainSource>& terrain, Change change) {
+  for (TerrainSource& layer : terrain) {
+    if (auto* baked = std::get_if<HeightfieldSource>(&layer)) {
+      baked->path = change(baked->path);
+    } else {
+      for (fs::path& path : std::get<DemSource>(layer).paths) path = change(path);
+    }
+  }
+}
+
+}  // namespace
+
+Scene parseScene(std::string_view text, const fs::path& folder, const std::string& file) {
+  Json json = parseJson(text, file);
+  const KeyPath root(file);
+  // A newer format's other keys would only mislead.
+  if (json.contains("version")) sceneSchema().property("version").check(json["version"], {root, "version"});
+  sceneSchema().check(json, root);
+
+  Scene scene{.file = file};
+  decodeSceneKeys(json, scene);
+  changePaths(scene.terrain, [&](const fs::path& path) { return folder / path; });
+  std::size_t revisions = 0;
+  for (const Json& keys : json["emitters"]) {
+    if (keys.contains("revisions")) checkRevisionCount(revisions += keys["revisions"].size(), file);
+    Emitter& emitter = scene.emitters.emplace_back();
+    if (keys.contains("preset")) decodeEmitter(presets().at(keys["preset"]).at("defaults"), emitter);
+    decodeEmitter(keys, emitter);
+  }
+  checkRelations(scene);
+  return scene;
+}
+
+Scene readScene(const fs::path& file) {
+  return parseScene(readJsonText(file), file.parent_path(), file.string());
+}
+
+std::string formatScene(const Scene& scene, const fs::path& folder) {
+  checkScene(scene);
+  Scene moved = scene;
+  changePaths(moved.terrain, [&](const fs::path& path) {
+    const auto [inFolder, rest] = std::mismatch(folder.begin(), folder.end(), path.begin(), path.end());
+    // Climbing out with ".." would go wrong where the folder is a link.
+    if (inFolder != folder.end() && !inFolder->empty()) return fs::absolute(path);
+    return std::accumulate(rest, path.end(), fs::path(), std::divides());
+  });
+  Json json = encodeSceneKeys(moved);
+  json["emitters"] = Json::array();
+  for (const Emitter& emitter : scene.emitters) json["emitters"].push_back(encodeEmitter(emitter));
+  return formatJson(json, sceneKeyOrder());
+}
+
+std::string starterScene(const TerrainSource& terrain, const Position& position, const std::string& preset) {
+  const std::string noFile;
+  sceneSchema().property("emitters").items().property("preset").check(preset, {KeyPath(noFile), "preset"});
+  const Json& recipe = presets().at(preset);
+  Json json = encodeSceneKeys({.terrain = {terrain}});
+  Json first = encodeEmitter({.name = recipe.at("name"), .settings = {.position = position}});
+  first["preset"] = preset;
+  json["emitters"].push_back(first);
+  for (Json companion : recipe.at("companions")) {
+    companion["position"] = first["position"];
+    json["emitters"].push_back(std::move(companion));
+  }
+  return formatJson(json, sceneKeyOrder());
+}
+
+std::vector<std::string> presetNames() {
+  std::vector<std::string> names;
+  for (const auto& entry : presets()) names.push_back(entry.first);
+  return names;
+}
+
+}  // namespace lapilli
