@@ -14,26 +14,26 @@ float sunward(vec3 direction) { return 0.5 + 0.5 * dot(direction.xy, normalize(s
 // The colour of deep haze. It is also what lies beyond the terrain, so that the ground's edge melts into it.
 vec3 hazeColour(vec3 direction) {
   float warmth = sunward(direction);
-  vec3 horizon = mix(vec3(0.060, 0.062, 0.115), vec3(0.30, 0.135, 0.105), warmth * warmth * warmth);
+  vec3 horizon = mix(vec3(0.040, 0.052, 0.100), vec3(0.24, 0.120, 0.095), warmth * warmth * warmth);
   float dip = max(-direction.z, 0.0);
-  return mix(vec3(0.017, 0.023, 0.046), horizon, 1.0 / (1.0 + dip * (4.0 + 90.0 * dip)));
+  return mix(vec3(0.015, 0.022, 0.040), horizon, 1.0 / (1.0 + dip * (12.0 + 120.0 * dip)));
 }
 
 vec3 skyColour(vec3 direction, vec3 haze) {
   float rise = max(direction.z, 0.0);
   float warmth = sunward(direction);
   vec3 blue =
-      mix(vec3(0.004, 0.008, 0.024), vec3(0.026, 0.052, 0.120), exp(-4.0 * rise)) * (0.6 + 0.8 * warmth);
-  vec3 glow = mix(vec3(0.075, 0.035, 0.040), vec3(0.62, 0.24, 0.075), warmth * warmth * warmth);
-  vec3 sky = blue + glow * exp(-rise * (15.0 - 6.0 * warmth));
+      mix(vec3(0.004, 0.008, 0.024), vec3(0.022, 0.054, 0.115), exp(-4.0 * rise)) * (0.6 + 0.8 * warmth);
+  vec3 glow = mix(vec3(0.085, 0.048, 0.040), vec3(0.80, 0.33, 0.075), warmth * warmth * warmth);
+  vec3 sky = blue + glow * exp(-rise * (22.0 - 8.0 * warmth));
 
   // Thin streaks of cloud on a plane overhead, lit from below.
   vec2 overhead = direction.xy / (rise + 0.09);
   float broad = noiseAt(overhead * vec2(0.011, 0.034)).z;
   float cloud = smoothstep(0.0, 0.9, broad + 0.3 * noiseAt(overhead * vec2(0.05, 0.13) + 0.02 * broad).w);
-  sky = mix(sky, 0.8 * blue + 0.55 * glow * exp(-5.0 * rise), 0.5 * cloud);
+  sky = mix(sky, 0.75 * blue + 0.4 * glow * exp(-7.0 * rise), 0.7 * cloud);
 
-  return mix(haze, sky, smoothstep(-0.012, 0.05, direction.z));
+  return mix(haze, sky, smoothstep(-0.015, 0.035, direction.z));
 }
 
 // How much of the ground's light the haze takes on its way to the eye. Haze pools in the low ground, and only

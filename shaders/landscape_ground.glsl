@@ -54,12 +54,12 @@ vec4 roughnessOctave(vec2 place, float octave, float cell) {
   // Every other octave is turned, to hide the lattice.
   mat2 turn = mod(octave, 2.0) < 1.0 ? mat2(1.0) : mat2(0.8, 0.6, -0.6, 0.8);
   vec4 noise = noiseAt(turn * place / (256.0 * texel) + 0.37 * octave);
-  return vec4(noise.xy * turn / (1.0 + 5.0 * texel / cell), noise.zw);
+  return vec4(noise.xy * turn / (1.0 + 3.0 * texel / cell), noise.zw);
 }
 
 // Three octaves just above the pixel's size, which trade places smoothly as the eye moves.
 vec4 roughnessAt(vec2 place, float footprint, float cell) {
-  float scale = 0.5 * log2(footprint);
+  float scale = 0.5 * log2(footprint) - 0.4;
   float octave = floor(scale);
   float blend = scale - octave;
   return (1.0 - blend) * roughnessOctave(place, octave, cell) + roughnessOctave(place, octave + 1.0, cell) +
@@ -75,19 +75,20 @@ vec3 groundColour(vec3 point, float footprint) {
   float height = (point.z - terrainHeights.x) / terrainHeights.y;
 
   // Steep and convex ground is bare rock; ash settles on the rest, and scrub darkens the lowlands.
-  float rocky = smoothstep(0.06, 0.30, 1.0 - level - 0.25 * hollow + 0.07 * rough.z);
+  float rocky = smoothstep(0.06, 0.30, 1.0 - level - 0.25 * hollow + 0.12 * rough.z);
   vec3 ash =
-      mix(vec3(0.085, 0.095, 0.075), vec3(0.19, 0.18, 0.175), smoothstep(0.1, 0.6, height + 0.08 * rough.w));
-  vec3 rock = mix(vec3(0.085, 0.078, 0.078), vec3(0.15, 0.11, 0.095), smoothstep(-0.7, 0.7, rough.w));
-  vec3 albedo = mix(ash, rock, rocky) * (1.0 + 0.14 * rough.z);
+      mix(vec3(0.075, 0.088, 0.075), vec3(0.16, 0.155, 0.155), smoothstep(0.1, 0.6, height + 0.08 * rough.w));
+  vec3 rock = mix(vec3(0.095, 0.092, 0.095), vec3(0.15, 0.12, 0.105), smoothstep(-0.7, 0.7, rough.w));
+  vec3 albedo = mix(ash, rock, rocky) * (1.0 + 0.25 * rough.z);
 
-  vec3 normal = normalize(vec3(relief.shape.xy - rough.xy * mix(0.22, 0.6, rocky), level));
+  float ruggedness = mix(0.25, 0.8, rocky) * (0.6 + smoothstep(-0.3, 0.6, rough.w));
+  vec3 normal = normalize(vec3(relief.shape.xy - rough.xy * ruggedness, level));
   float sunlit = smoothstep(-0.22, 0.10, relief.shape.z + 0.03 * rough.z);
-  float openness = clamp(0.8 - 1.1 * hollow, 0.2, 1.15);
+  float openness = clamp(0.8 - 0.9 * hollow, 0.35, 1.15);
   vec3 sunlight =
-      vec3(2.1, 1.18, 0.68) * (sunlit * max(dot(normal, sun), 0.0) * (0.55 + 0.6 * clamp(height, 0.0, 1.0)));
+      vec3(3.1, 1.85, 1.1) * (sunlit * max(dot(normal, sun), 0.0) * (0.55 + 0.6 * clamp(height, 0.0, 1.0)));
   // The sky is brightest overhead and about the sunset, which gives shaded slopes their form.
-  vec3 skylight = vec3(0.13, 0.19, 0.36) * (0.35 + 0.65 * normal.z) +
-                  vec3(0.13, 0.12, 0.15) * max(0.35 + dot(normal.xy, sun.xy), 0.0);
+  vec3 skylight = vec3(0.11, 0.17, 0.32) * (0.35 + 0.65 * normal.z) +
+                  vec3(0.30, 0.29, 0.36) * smoothstep(-0.5, 0.8, dot(normal.xy, sun.xy));
   return albedo * (sunlight * (0.6 + 0.4 * openness) + skylight * openness);
 }

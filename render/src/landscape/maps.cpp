@@ -42,6 +42,7 @@ Heightfield halved(const Heightfield& field) {
 // The change of slope across each cell, summed over `octaves` doublings of the cell: positive in gullies and
 // craters, negative on ridges. It stands in for how much of the sky is hidden.
 std::vector<float> hollowness(const Heightfield& field, int octaves) {
+  constexpr float kBroadWeight = 0.75F;
   const Grid& grid = field.grid();
   const bool last = octaves == 1 || std::min(grid.columns, grid.rows) < 12;
   const std::vector<float> broad = last ? std::vector<float>() : hollowness(halved(field), octaves - 1);
@@ -62,7 +63,7 @@ std::vector<float> hollowness(const Heightfield& field, int octaves) {
     const float* up = &field.heights()[indexOf(grid, 0, row)];
     float* out = &hollow[indexOf(grid, 0, row)];
     for (int column = 0; column < grid.columns; ++column) {
-      out[column] = 0.75F * broadRow[column / 2] + 0.25F * broadRow[secondNearest(column, broadGrid.columns)];
+      out[column] = kBroadWeight * (0.75F * broadRow[column / 2] + 0.25F * broadRow[secondNearest(column, broadGrid.columns)]);
     }
     if (row == 0 || row == grid.rows - 1) continue;
     for (int column = 1; column < grid.columns - 1; ++column) {
@@ -125,7 +126,7 @@ Map reliefMap(const Heightfield& field, std::vector<Heightfield>& shadows, bool 
       const float clearance = (here - arriving) / (8 * fall);
       out[column] = {packSigned(east * toUnit), packSigned(north * toUnit),
                      packSigned(std::isnan(clearance) ? 0.125F : clearance),
-                     packSigned(hollow[indexOf(grid, column, row)] / 3)};
+                     packSigned(hollow[indexOf(grid, column, row)] / 1.6F)};
     }
     if (castsOnFiner) std::ranges::copy(shadow, &allShadow[indexOf(grid, 0, row)]);
     std::swap(shadow, southShadow);
@@ -163,8 +164,8 @@ std::vector<Map> reliefMaps(const Terrain& terrain, int maxSide) {
 }
 
 Map presenceMap(const Terrain& terrain, const Box& bounds) {
-  constexpr int kSide = 128;
-  constexpr int kSmoothings = 120;
+  constexpr int kSide = 96;
+  constexpr int kSmoothings = 200;
   // The outermost cells lie just off the terrain.
   const glm::dvec3 cell = (bounds.high - bounds.low) / (kSide - 2.0);
   const Grid grid{kSide, kSide, bounds.low.x - cell.x, bounds.high.y + cell.y, cell.x, cell.y};
@@ -193,7 +194,7 @@ Map noiseMap() {
         return glm::perlin(glm::vec2(column, row) * (waves / kSide) + waves / 7, glm::vec2(waves));
       };
       // Folding an octave gives it creases.
-      heights.push_back(0.9F * octave(13) + 0.9F * (0.25F - std::abs(octave(23))) + 0.3F * octave(53));
+      heights.push_back(0.8F * octave(7) + 0.8F * (0.25F - std::abs(octave(13))) + 0.45F * (0.25F - std::abs(octave(29))) + 0.25F * octave(67));
     }
   }
   const auto at = [&](int column, int row) {
