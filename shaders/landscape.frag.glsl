@@ -15,7 +15,7 @@ out vec4 colour;
 // How solid the ground looks. It melts away towards the terrain's edge, though not at the eye's feet.
 float presenceAt(vec3 point, float distance) {
   float inland = textureLod(presenceMap, point.xy * presencePlacement.xy + presencePlacement.zw, 0.0).r;
-  return mix(1.0, smoothstep(0.1, 1.0, inland), smoothstep(0.0, 0.15 * terrainSpan, distance));
+  return mix(1.0, smoothstep(0.0, 1.0, inland * inland), smoothstep(0.0, 0.15 * terrainSpan, distance));
 }
 
 // Rolls off highlights and encodes for display, with half a step of noise so that the sky shows no bands.
@@ -50,8 +50,7 @@ void main() {
     vec3 offset = perDepth * (dot(together, samples) / count);
     vec3 point = eye + start + offset;
     float distance = length(offset);
-    // A glancing view stretches the footprint one way; this is the side of a square of about its area.
-    vec3 ground = groundColour(point, pixel * inversesqrt(max(abs(direction.z), 0.2)));
+    vec3 ground = groundColour(point, direction, pixel);
     ground = mix(ground, haze, hazeAmount(point, distance));
     light += 0.25 * count * presenceAt(point, distance) * (ground - sky);
     samples = mix(samples, vec4(SKY_DEPTH), greaterThan(together, vec4(0.5)));

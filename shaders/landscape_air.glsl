@@ -42,5 +42,5 @@ float hazeAmount(vec3 point, float distance) {
   float height = clamp((point.z - terrainHeights.x) / terrainHeights.y, 0.0, 1.0);
   float toCentre = length(eye - vec3(0.0, 0.0, terrainHeights.x));
   float path = max(distance - max(toCentre - 0.7 * terrainSpan, 0.0), 0.0) / terrainSpan;
-  return 1.0 - exp(-path * (0.22 + 0.9 * exp(-3.5 * height)));
+  return 1.0 - exp(-path * (0.3 + 1.3 * exp(-3.5 * height)));
 }

@@ -48,13 +48,13 @@ Relief reliefAt(vec2 place, float footprint) {
   return relief;
 }
 
-// Noise whose texels are 4^octave metres wide. Its slope fades where the heightfield has the real shape.
+// Noise whose texels are 4^octave metres wide. It fades where the heightfield has the real shape.
 vec4 roughnessOctave(vec2 place, float octave, float cell) {
   float texel = exp2(2.0 * octave);
   // Every other octave is turned, to hide the lattice.
   mat2 turn = mod(octave, 2.0) < 1.0 ? mat2(1.0) : mat2(0.8, 0.6, -0.6, 0.8);
   vec4 noise = noiseAt(turn * place / (256.0 * texel) + 0.37 * octave);
-  return vec4(noise.xy * turn / (1.0 + 3.0 * texel / cell), noise.zw);
+  return vec4(noise.xy * turn, noise.zw) / (1.0 + vec4(6.0, 6.0, 1.5, 1.5) * texel / cell);
 }
 
 // Three octaves just above the pixel's size, which trade places smoothly as the eye moves.
@@ -66,11 +66,13 @@ vec4 roughnessAt(vec2 place, float footprint, float cell) {
          blend * roughnessOctave(place, octave + 2.0, cell);
 }
 
-// `footprint` is the metres of ground in a pixel.
-vec3 groundColour(vec3 point, float footprint) {
-  Relief relief = reliefAt(point.xy, footprint);
-  vec4 rough = roughnessAt(point.xy, footprint, relief.cell);
+// `pixel` is the metres that a pixel spans at the point.
+vec3 groundColour(vec3 point, vec3 direction, float pixel) {
+  Relief relief = reliefAt(point.xy, 1.4 * pixel);
   float level = sqrt(max(1.0 - dot(relief.shape.xy, relief.shape.xy), 0.01));
+  // A glancing view stretches a pixel one way; this is the side of a square of about its area.
+  float footprint = pixel * inversesqrt(max(abs(dot(direction, vec3(relief.shape.xy, level))), 0.03));
+  vec4 rough = roughnessAt(point.xy, footprint, relief.cell);
   float hollow = relief.shape.w;
   float height = (point.z - terrainHeights.x) / terrainHeights.y;
 
@@ -85,10 +87,13 @@ vec3 groundColour(vec3 point, float footprint) {
   vec3 normal = normalize(vec3(relief.shape.xy - rough.xy * ruggedness, level));
   float sunlit = smoothstep(-0.22, 0.10, relief.shape.z + 0.03 * rough.z);
   float openness = clamp(0.8 - 0.9 * hollow, 0.35, 1.15);
+  // Dust scatters light back, so slopes that face the sun are not much brighter than those it grazes.
+  float facing = max(dot(normal, sun), 0.0);
+  facing /= 1.0 + 1.1 * facing;
   vec3 sunlight =
-      vec3(3.1, 1.85, 1.1) * (sunlit * max(dot(normal, sun), 0.0) * (0.55 + 0.6 * clamp(height, 0.0, 1.0)));
+      vec3(3.6, 2.0, 1.1) * (sunlit * facing * (0.45 + 0.7 * clamp(height, 0.0, 1.0)));
   // The sky is brightest overhead and about the sunset, which gives shaded slopes their form.
-  vec3 skylight = vec3(0.11, 0.17, 0.32) * (0.35 + 0.65 * normal.z) +
-                  vec3(0.30, 0.29, 0.36) * smoothstep(-0.5, 0.8, dot(normal.xy, sun.xy));
+  vec3 skylight = vec3(0.13, 0.20, 0.36) * (0.35 + 0.65 * normal.z) +
+                  vec3(0.20, 0.21, 0.29) * smoothstep(-0.5, 0.8, dot(normal.xy, sun.xy));
   return albedo * (sunlight * (0.6 + 0.4 * openness) + skylight * openness);
 }

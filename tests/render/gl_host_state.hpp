@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gl/objects.hpp"
+#include "gl/state_guard.hpp"
 
 namespace lapilli::test {
 
@@ -47,7 +48,7 @@ inline std::map<std::string, std::array<float, 16>> snapshotGlState() {
 /// values. The objects that it makes last as long as the context.
 inline void setUnusualGlState(const gl::Capabilities& can, int variant = 0) {
   GLuint name = 0;
-  for (int unit = 0; unit < 8; ++unit) {
+  for (int unit = 0; unit < gl::StateGuard::kTextureUnits; ++unit) {
     glGenTextures(1, &name);
     gl::bindTexture(unit, name);
     glGenSamplers(1, &name);
