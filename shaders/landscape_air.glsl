@@ -16,7 +16,7 @@ vec3 hazeColour(vec3 direction) {
   float warmth = sunward(direction);
   vec3 horizon = mix(vec3(0.040, 0.052, 0.100), vec3(0.24, 0.120, 0.095), warmth * warmth * warmth);
   float dip = max(-direction.z, 0.0);
-  return mix(vec3(0.015, 0.022, 0.040), horizon, 1.0 / (1.0 + dip * (12.0 + 120.0 * dip)));
+  return mix(vec3(0.011, 0.017, 0.033), horizon, 1.0 / (1.0 + dip * (12.0 + 120.0 * dip)));
 }
 
 vec3 skyColour(vec3 direction, vec3 haze) {
@@ -41,6 +41,6 @@ vec3 skyColour(vec3 direction, vec3 haze) {
 float hazeAmount(vec3 point, float distance) {
   float height = clamp((point.z - terrainHeights.x) / terrainHeights.y, 0.0, 1.0);
   float toCentre = length(eye - vec3(0.0, 0.0, terrainHeights.x));
-  float path = max(distance - max(toCentre - 0.7 * terrainSpan, 0.0), 0.0) / terrainSpan;
+  float path = max(distance - max(toCentre - 0.4 * terrainSpan, 0.0), 0.0) / terrainSpan;
   return 1.0 - exp(-path * (0.3 + 1.3 * exp(-3.5 * height)));
 }

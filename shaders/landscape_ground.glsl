@@ -79,7 +79,7 @@ vec3 groundColour(vec3 point, vec3 direction, float pixel) {
   // Steep and convex ground is bare rock; ash settles on the rest, and scrub darkens the lowlands.
   float rocky = smoothstep(0.06, 0.30, 1.0 - level - 0.25 * hollow + 0.12 * rough.z);
   vec3 ash =
-      mix(vec3(0.075, 0.088, 0.075), vec3(0.16, 0.155, 0.155), smoothstep(0.1, 0.6, height + 0.08 * rough.w));
+      mix(vec3(0.078, 0.096, 0.088), vec3(0.16, 0.155, 0.155), smoothstep(0.1, 0.6, height + 0.08 * rough.w));
   vec3 rock = mix(vec3(0.095, 0.092, 0.095), vec3(0.15, 0.12, 0.105), smoothstep(-0.7, 0.7, rough.w));
   vec3 albedo = mix(ash, rock, rocky) * (1.0 + 0.25 * rough.z);
 
@@ -89,9 +89,8 @@ vec3 groundColour(vec3 point, vec3 direction, float pixel) {
   float openness = clamp(0.8 - 0.9 * hollow, 0.35, 1.15);
   // Dust scatters light back, so slopes that face the sun are not much brighter than those it grazes.
   float facing = max(dot(normal, sun), 0.0);
-  facing /= 1.0 + 1.1 * facing;
-  vec3 sunlight =
-      vec3(3.6, 2.0, 1.1) * (sunlit * facing * (0.45 + 0.7 * clamp(height, 0.0, 1.0)));
+  facing /= 1.0 + 0.9 * facing;
+  vec3 sunlight = vec3(4.2, 2.25, 1.2) * (sunlit * facing * (0.55 + 0.6 * clamp(height, 0.0, 1.0)));
   // The sky is brightest overhead and about the sunset, which gives shaded slopes their form.
   vec3 skylight = vec3(0.13, 0.20, 0.36) * (0.35 + 0.65 * normal.z) +
                   vec3(0.20, 0.21, 0.29) * smoothstep(-0.5, 0.8, dot(normal.xy, sun.xy));

@@ -27,7 +27,8 @@ struct Camera {
   [[nodiscard]] glm::dmat4 toClip() const { return projection * glm::lookAt(eye, target, {0, 0, 1}); }
 
   [[nodiscard]] HostFrame frame() const {
-    const glm::dmat4 matrix = toClip() * glm::inverse(glm::make_mat4(EnuFrame(test::kOrigin).enuToEcef().data()));
+    const glm::dmat4 matrix =
+        toClip() * glm::inverse(glm::make_mat4(EnuFrame(test::kOrigin).enuToEcef().data()));
     HostFrame frame{.width = size.x, .height = size.y};
     std::copy_n(glm::value_ptr(matrix), 16, frame.worldToClip.begin());
     return frame;
@@ -53,7 +54,8 @@ struct Depths {
 };
 
 Heightfield spike() {
-  return test::heightfieldOf(301, 10, [](double east, double north) { return east == 70 && north == 130 ? 12 : 0; });
+  return test::heightfieldOf(301, 10,
+                             [](double east, double north) { return east == 70 && north == 130 ? 12 : 0; });
 }
 
 Heightfield hills() {
@@ -75,7 +77,8 @@ class LandscapeTest : public test::GlTest {
     std::vector files(gl::embeddedShaders().begin(), gl::embeddedShaders().end());
     files.push_back({"copy", R"(uniform sampler2D depth; out vec4 copy;
                                 void main() { copy = texelFetch(depth, ivec2(gl_FragCoord.xy), 0); })"});
-    const gl::Program copy = gl::makeProgram(context.capabilities(), {{"fullscreen.vert.glsl"}, {"copy"}}, files);
+    const gl::Program copy =
+        gl::makeProgram(context.capabilities(), {{"fullscreen.vert.glsl"}, {"copy"}}, files);
     const gl::Framebuffer target = gl::makeFramebuffer({colour});
     const gl::VertexArray vertices = gl::makeVertexArray();
     glUseProgram(copy);
@@ -99,13 +102,14 @@ TEST_P(LandscapeTest, APeakOneCellWideLandsOnItsPixel) {
   const glm::dvec3 peak(70, 130, 12);
   Landscape landscape(spike(), context.loader());
   for (const Camera& camera :
-{Camera{{0, -100, 2}, {0, 0, 10}}, Camera{{71, 128, 11}, {70, 130, 11.7}},
- Camera{{0, -2e5, 10}, {0, 0, 10}, {400, 400}, glm::infinitePerspective(0.004, 1.0, 1e4)},
- Camera{{0, -400, 0}, {0, 0, 0}, {160, 120}, glm::ortho(0.0, 160.0, -60.0, 60.0, 1.0, 9000.0)},
- // Wide enough to be drawn in two tiles.
- Camera{{0, -100, 2}, {0, 0, 2}, {2400, 200}, glm::frustum(-1.9, 0.5, -0.1, 0.1, 1.0, 9000.0)}}) {
+       {Camera{{0, -100, 2}, {0, 0, 10}}, Camera{{71, 128, 11}, {70, 130, 11.7}},
+        Camera{{0, -2e5, 10}, {0, 0, 10}, {400, 400}, glm::infinitePerspective(0.004, 1.0, 1e4)},
+        Camera{{0, -400, 0}, {0, 0, 0}, {160, 120}, glm::ortho(0.0, 160.0, -60.0, 60.0, 1.0, 9000.0)},
+        // Wide enough to be drawn in two tiles.
+        Camera{{0, -100, 2}, {0, 0, 2}, {2400, 200}, glm::frustum(-1.9, 0.5, -0.1, 0.1, 1.0, 9000.0)}}) {
     const Depths depths = depthsOf(landscape, camera);
-    const auto highest = std::find_if(depths.values.rbegin(), depths.values.rend(), [](float z) { return z < 1; });
+    const auto highest =
+        std::find_if(depths.values.rbegin(), depths.values.rend(), [](float z) { return z < 1; });
     const auto index = static_cast<int>(depths.values.rend() - highest) - 1;
     const glm::dvec3 expected = camera.project(peak);
     EXPECT_NEAR(index % camera.size.x + 0.5, expected.x, 1.5);
@@ -128,7 +132,8 @@ TEST_P(LandscapeTest, EveryPixelLiesOnTheBilinearGround) {
         ASSERT_TRUE(depths.groundAt({x, y})) << "a crack at " << x << ", " << y;
         const glm::dvec3 point = camera.unproject({x + 0.5, y + 0.5, depths.at({x, y})});
         const double pixel = glm::distance(point, camera.eye) * 0.7 / camera.size.y;
-        worstPixels = std::max(worstPixels, std::abs(point.z - terrain.groundAt({point.x, point.y}).value()) / pixel);
+        worstPixels =
+            std::max(worstPixels, std::abs(point.z - terrain.groundAt({point.x, point.y}).value()) / pixel);
       }
     }
     EXPECT_LT(worstPixels, 1.5);
@@ -136,11 +141,12 @@ TEST_P(LandscapeTest, EveryPixelLiesOnTheBilinearGround) {
 }
 
 TEST_P(LandscapeTest, AHoleShowsNoGroundEvenOverACoarserLayer) {
-  const Heightfield holed =
-      test::heightfieldOf(41, 10, [](double east, double north) { return east == 0 && north == 0 ? NAN : 0; });
+  const Heightfield holed = test::heightfieldOf(
+      41, 10, [](double east, double north) { return east == 0 && north == 0 ? NAN : 0; });
   const Camera camera{{0, -5, 60}, {0, 0, 0}};
   const Depths depths = depthsOf(Terrain({holed, test::flatGround(64, 100)}), camera);
-  for (const glm::dvec3 side : {glm::dvec3(1, 0, 0), {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {1, 1, 0}, {-1, 1, 0}}) {
+  for (const glm::dvec3 side :
+       {glm::dvec3(1, 0, 0), {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {1, 1, 0}, {-1, 1, 0}}) {
     EXPECT_FALSE(depths.groundAt(camera.project(9.2 * side)));
     EXPECT_TRUE(depths.groundAt(camera.project(10.8 * side)));
   }
@@ -148,7 +154,8 @@ TEST_P(LandscapeTest, AHoleShowsNoGroundEvenOverACoarserLayer) {
 
 TEST_P(LandscapeTest, TheFinestLayerWinsAndItsSeamIsClosed) {
   for (const double step : {-25.0, 25.0}) {
-    const Terrain terrain({test::heightfieldOf(21, 10, [&](double, double) { return step; }), test::flatGround(64, 130)});
+    const Terrain terrain(
+        {test::heightfieldOf(21, 10, [&](double, double) { return step; }), test::flatGround(64, 130)});
     const Camera camera{{100, -300, 400}, {0, 0, 0}};
     const Depths depths = depthsOf(terrain, camera);
     EXPECT_THAT(depths.values, testing::Each(testing::Lt(1)));
@@ -160,7 +167,8 @@ TEST_P(LandscapeTest, TheFinestLayerWinsAndItsSeamIsClosed) {
 }
 
 TEST_P(LandscapeTest, AWallCastsItsShadowAwayFromTheSunAndAcrossLayers) {
-  const Heightfield wall = test::heightfieldOf(201, 20, [](double east, double) { return east == -400 ? 90 : 0; });
+  const Heightfield wall =
+      test::heightfieldOf(201, 20, [](double east, double) { return east == -400 ? 90 : 0; });
   Landscape landscape(Terrain({test::flatGround(61, 10), wall}), context.loader());
   const Camera camera{{0, -100, 1500}, {0, 0, 0}};
   const Image& image = landscape.render(camera.frame());
@@ -188,7 +196,8 @@ TEST_P(LandscapeTest, TheHostsStateIsNeitherChangedNorFelt) {
     Landscape landscape(hills(), context.loader());
     landscape.draw(frame);
     EXPECT_TRUE(landscape.render(frame).rgba == plain.rgba);
-    EXPECT_THAT([&] { landscape.draw({.width = 8, .height = 8}); }, ThrowsMessage<Error>(HasSubstr("not describe a camera")));
+    EXPECT_THAT([&] { landscape.draw({.width = 8, .height = 8}); },
+                ThrowsMessage<Error>(HasSubstr("not describe a camera")));
     EXPECT_THAT([&] { landscape.draw({}); }, ThrowsMessage<Error>(HasSubstr("0 x 0")));
   }
   EXPECT_THAT(test::snapshotGlState(), testing::ContainerEq(before));
@@ -199,10 +208,13 @@ TEST_P(LandscapeTest, TheHostsStateIsNeitherChangedNorFelt) {
   EXPECT_TRUE(drawn.rgba == plain.rgba);
 }
 
-TEST_P(LandscapeTest, TakesTheSmallestAndEmptiestTerrains) {
+TEST_P(LandscapeTest, TakesTheSmallestGridsTheMostLayersAndNoGroundAtAll) {
   const Camera camera{{0, -5, 5}, {0, 0, 0}};
-  EXPECT_TRUE(depthsOf(test::flatGround(2, 10), camera).groundAt(camera.size / 2));
-  EXPECT_THAT(depthsOf(test::heightfieldOf(20, 10, [](double, double) { return NAN; }), camera).values, testing::Each(1));
+  std::vector<Heightfield> layers;
+  for (int layer = 0; layer < Terrain::kMaxLayers; ++layer) layers.push_back(test::flatGround(2, 1 << layer));
+  EXPECT_THAT(depthsOf(Terrain(layers), camera).values, testing::Each(testing::Lt(1)));
+  EXPECT_THAT(depthsOf(test::heightfieldOf(20, 10, [](double, double) { return NAN; }), camera).values,
+              testing::Each(1));
 }
 
 int largestDifference(const Image& a, const Image& b) {

@@ -1,6 +1,7 @@
 #include "egl.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,9 +10,18 @@ namespace lapilli {
 namespace egl {
 namespace {
 
-std::optional<Library> open() {
-  // Mesa prints a warning for each device that it cannot open; failures are reported by `Error` instead.
+// Mesa prints a warning for each device that it cannot open, and another if its shader cache has no home, as
+// in many containers. The user's own settings are kept.
+void quietenMesa() {
   setenv("EGL_LOG_LEVEL", "fatal", 0);
+  const char* home = std::getenv("HOME");
+  const bool cacheNamed = std::getenv("MESA_SHADER_CACHE_DIR") || std::getenv("XDG_CACHE_HOME");
+  if (!cacheNamed && (home == nullptr || access(home, W_OK) != 0))
+    setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
+}
+
+std::optional<Library> open() {
+  quietenMesa();
   void* file = dlopen("libEGL.so.1", RTLD_LAZY | RTLD_LOCAL);
   void* getProcAddress = file != nullptr ? dlsym(file, "eglGetProcAddress") : nullptr;
   if (getProcAddress == nullptr) return std::nullopt;

@@ -63,7 +63,8 @@ std::vector<float> hollowness(const Heightfield& field, int octaves) {
     const float* up = &field.heights()[indexOf(grid, 0, row)];
     float* out = &hollow[indexOf(grid, 0, row)];
     for (int column = 0; column < grid.columns; ++column) {
-      out[column] = kBroadWeight * (0.75F * broadRow[column / 2] + 0.25F * broadRow[secondNearest(column, broadGrid.columns)]);
+      out[column] = kBroadWeight * (0.75F * broadRow[column / 2] +
+                                    0.25F * broadRow[secondNearest(column, broadGrid.columns)]);
     }
     if (row == 0 || row == grid.rows - 1) continue;
     for (int column = 1; column < grid.columns - 1; ++column) {
@@ -194,7 +195,8 @@ Map noiseMap() {
         return glm::perlin(glm::vec2(column, row) * (waves / kSide) + waves / 7, glm::vec2(waves));
       };
       // Folding an octave gives it creases.
-      heights.push_back(0.8F * octave(7) + 0.8F * (0.25F - std::abs(octave(13))) + 0.45F * (0.25F - std::abs(octave(29))) + 0.25F * octave(67));
+      heights.push_back(0.8F * octave(7) + 0.8F * (0.25F - std::abs(octave(13))) +
+                        0.45F * (0.25F - std::abs(octave(29))) + 0.25F * octave(67));
     }
   }
   const auto at = [&](int column, int row) {

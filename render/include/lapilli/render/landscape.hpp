@@ -10,8 +10,9 @@ namespace lapilli {
 
 /// A terrain as lit ground under a dusk sky: a backdrop for particles where there is no host to draw one.
 ///
-/// The ground is the surface that particles meet, to within a pixel. Use a landscape from one thread at a
-/// time, with its GL context current. Every call leaves the context's state as it found it.
+/// The ground is the surface that particles meet, to within a pixel unless that takes millions of triangles.
+/// Use a landscape from one thread at a time, with its GL context current. Every call leaves the context's
+/// state as it found it.
 class Landscape {
  public:
   /// Throws if there is no current context, or it cannot hold the terrain.
