@@ -211,6 +211,7 @@ TEST_P(LandscapeTest, TheHostsStateIsNeitherChangedNorFelt) {
 TEST_P(LandscapeTest, TakesTheSmallestGridsTheMostLayersAndNoGroundAtAll) {
   const Camera camera{{0, -5, 5}, {0, 0, 0}};
   std::vector<Heightfield> layers;
+  layers.reserve(Terrain::kMaxLayers);
   for (int layer = 0; layer < Terrain::kMaxLayers; ++layer) layers.push_back(test::flatGround(2, 1 << layer));
   EXPECT_THAT(depthsOf(Terrain(layers), camera).values, testing::Each(testing::Lt(1)));
   EXPECT_THAT(depthsOf(test::heightfieldOf(20, 10, [](double, double) { return NAN; }), camera).values,

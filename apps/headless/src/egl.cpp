@@ -62,7 +62,8 @@ std::vector<Device> devices() {
   std::vector<Device> found;
   found.reserve(handles.size());
   for (EGLDeviceEXT handle : handles) found.push_back({handle, describe(*egl, handle)});
-  std::ranges::stable_partition(found, [](const Device& device) { return !device.description.software; });
+  std::stable_partition(found.begin(), found.end(),
+                        [](const Device& device) { return !device.description.software; });
   return found;
 }
 
