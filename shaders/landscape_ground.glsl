@@ -90,6 +90,8 @@ vec3 groundColour(vec3 point, vec3 direction, float pixel) {
   // Dust scatters light back, so slopes that face the sun are not much brighter than those it grazes.
   float facing = max(dot(normal, sun), 0.0);
   facing /= 1.0 + 0.9 * facing;
+  // With the sun behind the eye every slope in view is lit, and would outshine the particles.
+  facing *= mix(0.42, 1.0, smoothstep(0.0, 0.6, sunward(direction)));
   vec3 sunlight = vec3(4.2, 2.25, 1.2) * (sunlit * facing * (0.55 + 0.6 * clamp(height, 0.0, 1.0)));
   // The sky is brightest overhead and about the sunset, which gives shaded slopes their form.
   vec3 skylight = vec3(0.13, 0.20, 0.36) * (0.35 + 0.65 * normal.z) +
