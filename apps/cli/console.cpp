@@ -25,15 +25,19 @@ void eraseBar() {
 
 }  // namespace
 
-void writeResult(std::string_view bytes) {
+bool writeAll(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t written = ::write(STDOUT_FILENO, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) {
-      throw failure({"", "", fmt::format("Standard output cannot be written: {}.", std::strerror(errno)),
-                     "Check the program or the disk that receives it."});
-    }
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
     bytes.remove_prefix(std::max<ssize_t>(written, 0));
   }
+  return true;
+}
+
+void writeResult(std::string_view bytes) {
+  if (writeAll(STDOUT_FILENO, bytes)) return;
+  throw failure({"", "", fmt::format("Standard output cannot be written: {}.", std::strerror(errno)),
+                 "Check the program or the disk that receives it."});
 }
 
 void note(std::string_view message) {

@@ -6,6 +6,9 @@
 
 namespace lapilli::cli {
 
+/// Writes to a file descriptor. If it cannot, returns false and sets `errno`.
+[[nodiscard]] bool writeAll(int descriptor, std::string_view bytes);
+
 /// Writes results to stdout, unbuffered. Throws if it cannot.
 void writeResult(std::string_view bytes);
 

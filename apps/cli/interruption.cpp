@@ -2,22 +2,25 @@
 
 #include <sys/wait.h>
 
-#include <atomic>
 #include <csignal>
 #include <lapilli/core/output_file.hpp>
+#include <mutex>
 #include <thread>
 
 namespace lapilli::cli {
 namespace {
 
-std::atomic<pid_t> writingChild = 0;
+std::mutex childMutex;
+pid_t writingChild = 0;
 
 void dieCleanlyOn(sigset_t signals) {
   int received = 0;
   if (sigwait(&signals, &received) != 0) return;
-  if (const pid_t child = writingChild; child != 0) {
-    kill(child, SIGKILL);
-    waitpid(child, nullptr, 0);
+  // Held to the end, so that no other thread reports the child's death as a failure.
+  const std::lock_guard lock(childMutex);
+  if (writingChild != 0) {
+    kill(writingChild, SIGKILL);
+    waitpid(writingChild, nullptr, 0);
   }
   abandonOutputFiles();
   // Dying of the signal, and not by `exit`, is what tells a calling shell to stop too.
@@ -30,6 +33,8 @@ void dieCleanlyOn(sigset_t signals) {
 void cleanUpOnInterruption() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // Where this is ignored, a child leaves no exit status.
+  std::signal(SIGCHLD, SIG_DFL);
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
@@ -42,6 +47,9 @@ void cleanUpOnInterruption() {
   std::thread(dieCleanlyOn, signals).detach();
 }
 
-void stopOnInterruption(pid_t child) { writingChild = child; }
+void stopOnInterruption(pid_t child) {
+  const std::lock_guard lock(childMutex);
+  writingChild = child;
+}
 
 }  // namespace lapilli::cli

@@ -10,6 +10,8 @@
 /// Readers of option values. Each takes the whole text or throws.
 namespace lapilli::cli {
 
+inline constexpr double kLatestTime = 1e9;
+
 /// A finite number.
 [[nodiscard]] double parseNumber(std::string_view text);
 
@@ -19,6 +21,9 @@ namespace lapilli::cli {
 [[nodiscard]] int parseWholeNumber(std::string_view text, int least, int most);
 
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// A file name's extension in lower case, with its dot.
+[[nodiscard]] std::string extensionOf(const std::string& name);
 
 /// "I/N", where I counts from 0.
 [[nodiscard]] Shard parseShard(std::string_view text);

@@ -124,13 +124,17 @@ void checkRelations(const Scene& scene) {
 }
 
 void checkScene(const Scene& scene) {
-  Json json = encodeSceneKeys(scene);
+  const KeyPath root(scene.file);
+  sceneSchema().check(encodeSceneKeys(scene), root);
+  // One emitter at a time, so that the JSON stays in the cache.
+  const KeyPath list(root, "emitters");
+  const Schema& emitters = sceneSchema().property("emitters");
+  emitters.checkLength(scene.emitters.size(), list);
   std::size_t revisions = 0;
-  for (const Emitter& emitter : scene.emitters) {
-    checkRevisionCount(revisions += emitter.revisions.size(), scene.file);
-    json["emitters"].push_back(encodeEmitter(emitter));
+  for (std::size_t i = 0; i < scene.emitters.size(); ++i) {
+    checkRevisionCount(revisions += scene.emitters[i].revisions.size(), scene.file);
+    emitters.items().check(encodeEmitter(scene.emitters[i]), {list, i});
   }
-  sceneSchema().check(json, KeyPath(scene.file));
   checkRelations(scene);
 }
 

@@ -213,11 +213,14 @@ void Schema::checkText(const Json& value, const KeyPath& path, std::string_view 
   }
 }
 
+void Schema::checkLength(std::size_t length, const KeyPath& path, std::string_view example) const {
+  if (length >= minItems_ && length <= maxItems_) return;
+  path.refuse(fmt::format("The list's length is {}, not {}.", length, span(minItems_, maxItems_)),
+              length > maxItems_ && minItems_ < maxItems_ ? "Shorten it." : std::string(example));
+}
+
 void Schema::checkList(const Json& value, const KeyPath& path, std::string_view example) const {
-  if (value.size() < minItems_ || value.size() > maxItems_) {
-    path.refuse(fmt::format("The list's length is {}, not {}.", value.size(), span(minItems_, maxItems_)),
-                std::string(example));
-  }
+  checkLength(value.size(), path, example);
   for (std::size_t i = 0; i < value.size(); ++i) {
     (i < prefixItems_.size() ? prefixItems_[i] : items()).check(value[i], {path, i}, example);
   }

@@ -41,6 +41,9 @@ class Schema {
   /// Throws at the first fault.
   void check(const Json& value, const KeyPath& path) const { check(value, path, {}); }
 
+  /// Throws unless a list may have that many items.
+  void checkLength(std::size_t length, const KeyPath& path, std::string_view example = {}) const;
+
   [[nodiscard]] const Schema& property(const std::string& key) const { return properties_.at(key); }
   [[nodiscard]] const Schema& items() const { return items_.at(0); }
 

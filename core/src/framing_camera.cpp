@@ -1,0 +1,182 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
+#include <glm/vec3.hpp>
+#include <lapilli/core/framing.hpp>
+#include <lapilli/core/placement.hpp>
+
+namespace lapilli {
+namespace {
+
+using Vector = glm::dvec3;
+
+constexpr double kFovDegrees = 40;
+constexpr double kPictureFilled = 0.9;
+constexpr double kSmallestRadiusMetres = 0.05;
+constexpr std::array kElevationsDegrees{8, 14, 22, 32, 45, 62, 85};
+constexpr int kAzimuths = 16;
+constexpr std::size_t kSightLines = 128;
+constexpr int kStepsAlongASightLine = 48;
+
+// What a view's merits are worth, as shares of the points in sight.
+constexpr double kCostOfADegreeUp = 0.006;
+constexpr double kCostOfDoubleDistance = 0.15;
+constexpr double kCostOfFacingSouth = 0.02;
+
+constexpr std::size_t kSampleParticles = 1500;
+constexpr std::size_t kSampleRevisions = 16;
+constexpr int kSampleTimes = 24;
+constexpr double kSampleSteps = 400;
+constexpr double kLongestSampleSeconds = 300;
+constexpr double kStragglers = 0.03;
+
+Vector vectorOf(const Enu& point) { return {point.east, point.north, point.up}; }
+Enu enuOf(const Vector& vector) { return {vector.x, vector.y, vector.z}; }
+
+bool isUnderground(const Vector& point, const Terrain& terrain) {
+  const std::optional<double> ground = terrain.groundAt({point.x, point.y});
+  return ground && point.z < *ground;
+}
+
+/// The nearest eye that looks along `forward` and has every ball in the picture.
+Vector closestEye(std::span<const Enu> points, double radius, const Vector& forward, double aspect) {
+  const Vector right = glm::normalize(glm::cross(forward, Vector(0, 0, 1)));
+  const double halfHeight = std::tan(glm::radians(kFovDegrees / 2)) * kPictureFilled;
+  Vector eye(0);
+  double depth = kNever;
+  for (const auto& [axis, slope] :
+       {std::pair(right, halfHeight * aspect), std::pair(glm::cross(right, forward), halfHeight)}) {
+    // Slide two opposite sides of the frustum inwards until each touches a ball; the eye is where they cross.
+    double oneSide = -kNever;
+    double otherSide = -kNever;
+    for (const Enu& point : points) {
+      oneSide = std::max(oneSide, glm::dot(vectorOf(point), axis - slope * forward));
+      otherSide = std::max(otherSide, glm::dot(vectorOf(point), -axis - slope * forward));
+    }
+    eye += axis * (oneSide - otherSide) / 2.0;
+    depth = std::min(depth, -((oneSide + otherSide) / 2 + radius * std::hypot(1, slope)) / slope);
+  }
+  return eye + depth * forward;
+}
+
+bool isInSight(const Enu& point, const Vector& eye, const Terrain& terrain) {
+  // Lifted by about a pixel, so that the ground which a point rests on does not hide it.
+  const Vector from = vectorOf(point) + Vector(0, 0, 1e-3 * glm::distance(vectorOf(point), eye));
+  for (int step = 1; step <= kStepsAlongASightLine; ++step) {
+    const double share = static_cast<double>(step) / kStepsAlongASightLine;
+    if (isUnderground(from + (eye - from) * share * share, terrain)) return false;
+  }
+  return true;
+}
+
+double shareHidden(std::span<const Enu> points, const Vector& eye, const Terrain& terrain) {
+  const std::size_t lines = std::min(points.size(), kSightLines);
+  double hidden = 0;
+  for (std::size_t i = 0; i < lines; ++i)
+    hidden += isInSight(points[i * points.size() / lines], eye, terrain) ? 0 : 1;
+  return hidden / lines;
+}
+
+double largestSize(const Look& size) {
+  const double peak =
+      size.overLife.empty() ? 1 : std::ranges::max(size.overLife, {}, &Key<double>::value).value;
+  return size.scale.high * peak;
+}
+
+/// The scene with one burst at time 0 for each emitter that has births, and for some of its revisions.
+Scene sampleOf(const Scene& scene, const Terrain& terrain) {
+  Scene sample = scene;
+  sample.emitters.clear();
+  for (std::size_t i = 0; i < scene.emitters.size(); ++i) {
+    const Emitter& emitter = scene.emitters[i];
+    const auto add = [&](EmitterSettings settings, const std::string& place) {
+      if (settings.rate == 0 && emitter.bursts.empty()) return;
+      settings.position = placeEmitter(settings.position, terrain, scene.file, place + ".position");
+      settings.rate = settings.start = 0;
+      sample.emitters.push_back({std::to_string(sample.emitters.size()), std::move(settings), {}, {}});
+    };
+    add(emitter.settings, fmt::format("emitters[{}]", i));
+    const std::size_t taken = std::min(emitter.revisions.size(), kSampleRevisions / scene.emitters.size());
+    for (std::size_t k = 1; k <= taken; ++k) {
+      const std::size_t revision = k * emitter.revisions.size() / taken - 1;
+      add(emitter.revisions[revision].settings, fmt::format("emitters[{}].revisions[{}]", i, revision));
+    }
+  }
+  for (Emitter& emitter : sample.emitters) {
+    emitter.bursts = {{0, static_cast<std::int64_t>(kSampleParticles / sample.emitters.size() + 1)}};
+  }
+  return sample;
+}
+
+/// Drops the few that are farthest across the ground from their emitter, which would make the rest look
+/// small.
+void dropStragglers(std::vector<Particle>& particles, const Scene& sample) {
+  const auto range = [&sample](const Particle& particle) {
+    const auto& vent = std::get<Enu>(sample.emitters[particle.emitter].settings.position);
+    return std::hypot(particle.position.east - vent.east, particle.position.north - vent.north);
+  };
+  std::ranges::stable_sort(particles, {}, range);
+  particles.resize(particles.size() - static_cast<std::size_t>(particles.size() * kStragglers));
+}
+
+}  // namespace
+
+Camera cameraAround(std::span<const Enu> points, double radius, const Terrain& terrain, double aspect) {
+  radius = std::max(radius, kSmallestRadiusMetres);
+  Vector centre(0);
+  for (const Enu& point : points) centre += vectorOf(point) / static_cast<double>(points.size());
+  Camera best;
+  double leastCost = kNever;
+  for (const double elevationDegrees : kElevationsDegrees) {
+    for (int turn = 0; turn < kAzimuths; ++turn) {
+      const double azimuth = glm::radians(360.0 * turn / kAzimuths);
+      const double elevation = glm::radians(elevationDegrees);
+      const Vector forward(std::sin(azimuth) * std::cos(elevation), std::cos(azimuth) * std::cos(elevation),
+                           -std::sin(elevation));
+      const Vector eye = closestEye(points, radius, forward, aspect);
+      const double distance = glm::dot(centre - eye, forward);
+      double cost = kCostOfADegreeUp * elevationDegrees + kCostOfDoubleDistance * std::log2(distance) +
+                    kCostOfFacingSouth * (1 - std::cos(azimuth)) / 2;
+      if (isUnderground(eye - Vector(0, 0, 0.02 * distance), terrain)) cost += 2;
+      if (cost < leastCost) cost += shareHidden(points, eye, terrain);
+      if (cost >= leastCost) continue;
+      leastCost = cost;
+      best = {enuOf(eye), enuOf(eye + distance * forward), kFovDegrees};
+    }
+  }
+  return best;
+}
+
+Camera defaultCamera(const Scene& scene, const Terrain& terrain, double aspect, const Simulator& simulate) {
+  Scene sample = sampleOf(scene, terrain);
+  if (sample.emitters.empty()) {
+    const Grid& grid = terrain.layers().front().grid();
+    const EastNorth middle = grid.centreOf(grid.columns / 2, grid.rows / 2);
+    const Enu ground{middle.east, middle.north, terrain.groundAt(middle).value_or(0)};
+    return cameraAround({&ground, 1}, grid.rows * grid.cellNorth / 4, terrain, aspect);
+  }
+  std::vector<Enu> points;
+  double seconds = 0;
+  double smallestSize = kNever;
+  for (const Emitter& emitter : sample.emitters) {
+    points.push_back(std::get<Enu>(emitter.settings.position));
+    seconds = std::max(seconds, std::min(emitter.settings.lifetime.high, kLongestSampleSeconds));
+    smallestSize = std::min(smallestSize, largestSize(emitter.settings.size));
+  }
+  sample.step = std::max(sample.step, seconds / kSampleSteps);
+  // Closer together early on, when particles are in flight.
+  std::vector<double> times;
+  for (int i = 1; i <= kSampleTimes; ++i) times.push_back(seconds * std::pow(i / (kSampleTimes + 0.1), 2));
+  std::vector<Particle> particles;
+  simulate(sample, times, [&particles](std::span<const Particle> batch) {
+    particles.insert(particles.end(), batch.begin(), batch.end());
+  });
+  dropStragglers(particles, sample);
+  for (const Particle& particle : particles) points.push_back(particle.position);
+  return cameraAround(points, smallestSize, terrain, aspect);
+}
+
+}  // namespace lapilli
