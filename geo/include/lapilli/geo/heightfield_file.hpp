@@ -1,0 +1,11 @@
+#pragma once
+
+#include <filesystem>
+#include <lapilli/core/heightfield.hpp>
+
+namespace lapilli {
+
+/// Reads a heightfield GeoTIFF of format 1, whoever wrote it.
+[[nodiscard]] Heightfield readHeightfield(const std::filesystem::path& path);
+
+}  // namespace lapilli

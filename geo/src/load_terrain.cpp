@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <lapilli/core/error.hpp>
+#include <lapilli/geo/dem.hpp>
+#include <lapilli/geo/heightfield_file.hpp>
+#include <lapilli/geo/load_terrain.hpp>
+
+#include "reframe.hpp"
+#include "text.hpp"
+
+namespace lapilli {
+namespace {
+
+struct Layer {
+  std::string name;
+  std::optional<Heightfield> heightfield;
+  std::unique_ptr<Dem> dem;
+  BakeOptions options;
+};
+
+Layer openLayer(const TerrainSource& source) {
+  if (const auto* file = std::get_if<HeightfieldSource>(&source)) {
+    return {.name = file->path.string(), .heightfield = readHeightfield(file->path)};
+  }
+  const auto& dem = std::get<DemSource>(source);
+  Layer layer{.dem = std::make_unique<Dem>(dem), .options = dem.options};
+  layer.name = dem.paths.front().string();
+  return layer;
+}
+
+std::optional<BakeOrigin> underFirstEmitter(const Scene& scene) {
+  if (scene.emitters.empty()) return std::nullopt;
+  const Position& position = scene.emitters.front().settings.position;
+  if (const auto* place = std::get_if<Geodetic>(&position)) return BakeOrigin{place->lon, place->lat};
+  if (const auto* place = std::get_if<AboveGround>(&position)) return BakeOrigin{place->lon, place->lat};
+  return std::nullopt;
+}
+
+class Loader {
+ public:
+  explicit Loader(const Scene& scene) : scene_(scene) {
+    for (const TerrainSource& source : scene.terrain) layers_.push_back(openLayer(source));
+  }
+
+  std::vector<Heightfield> load() {
+    const Geodetic origin = settleOrigin();
+    std::vector<Heightfield> heightfields;
+    for (Layer& layer : layers_) {
+      // A fine patch may lie to one side, but an origin that is off the only layer is a mistake.
+      const bool aboutOrigin =
+          layers_.size() == 1 || (layer.dem && layer.dem->contains(origin.lon, origin.lat));
+      std::optional<BakeOrigin> centre = layer.options.origin;
+      if (!centre && aboutOrigin) centre = {origin.lon, origin.lat, origin.height};
+      heightfields.push_back(moved(layer.name, baked(layer, centre), origin));
+    }
+    return heightfields;
+  }
+
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  const Heightfield& baked(Layer& layer, const std::optional<BakeOrigin>& centre) {
+    if (layer.heightfield) return *layer.heightfield;
+    layer.options.origin = centre;
+    Bake bake = layer.dem->bake(layer.options);
+    for (const std::string& note : bake.notes) geo::addOnce(notes_, note);
+    return layer.heightfield.emplace(std::move(bake.heightfield));
+  }
+
+  Geodetic settleOrigin() {
+    if (scene_.origin) return *scene_.origin;
+    for (const Layer& layer : layers_) {
+      if (layer.heightfield) return layer.heightfield->origin();
+    }
+    for (Layer& layer : layers_) {
+      if (layer.options.origin) return baked(layer, layer.options.origin).origin();
+    }
+    // An emitter that is off every layer is left for its placement to report.
+    const std::optional<BakeOrigin> emitter = underFirstEmitter(scene_);
+    for (Layer& layer : layers_) {
+      if (emitter && layer.dem->contains(emitter->lon, emitter->lat)) return baked(layer, emitter).origin();
+    }
+    return baked(layers_.front(), std::nullopt).origin();
+  }
+
+  static Heightfield moved(const std::string& name, const Heightfield& heightfield, const Geodetic& origin) {
+    try {
+      return geo::reframe(heightfield, origin);
+    } catch (const Error& error) {
+      throw Error(error.kind(), {name, "", error.problem().cause, error.problem().remedy});
+    }
+  }
+
+  const Scene& scene_;
+  std::vector<Layer> layers_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+Terrain loadTerrain(const Scene& scene, const NoteSink& notes) {
+  if (scene.terrain.empty() || scene.terrain.size() > Terrain::kMaxLayers) {
+    throw badInput({scene.file, "terrain",
+                    fmt::format("The scene needs a terrain of 1 to {} layers, and has {}.",
+                                Terrain::kMaxLayers, scene.terrain.size()),
+                    R"(Give "terrain": {"dem": PATH} or {"heightfield": PATH}, or a list of these.)"});
+  }
+  try {
+    Loader loader(scene);
+    Terrain terrain(loader.load());
+    if (notes) std::ranges::for_each(loader.notes(), notes);
+    return terrain;
+  } catch (const Error& error) {
+    if (!error.problem().file.empty()) throw;
+    throw Error(error.kind(), {scene.file, "terrain", error.problem().cause, error.problem().remedy});
+  }
+}
+
+}  // namespace lapilli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <lapilli/core/heightfield.hpp>
+
+namespace lapilli::geo {
+
+/// Interpolates across each hole that does not reach the grid's edge. A plane stays a plane, and nothing
+/// rises above or sinks below the hole's rim.
+void fillEnclosedVoids(std::span<float> ups, const Grid& grid);
+
+/// The stretches of the grid's edge that have no ground, each as the indices of its cells.
+[[nodiscard]] std::vector<std::vector<std::size_t>> gapsInEdge(std::span<const float> ups, const Grid& grid);
+
+}  // namespace lapilli::geo
