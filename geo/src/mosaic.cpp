@@ -42,7 +42,8 @@ Mosaic::Mosaic(const DemSource& source) {
       const GdalScope gdal;
       Dataset dataset = openRaster(paths[i]);
       // A folder of DEMs may also hold what was baked from them.
-      if (isHeightfield(dataset.get()) && std::ranges::find(source.paths, paths[i]) == source.paths.end())
+      if (isHeightfield(dataset.get()) &&
+          std::ranges::find(source.paths, std::filesystem::path(paths[i])) == source.paths.end())
         return;
       owned_[i] = std::make_unique<DemFile>(paths[i], std::move(dataset), source.options, pool_);
     } catch (const Error&) {

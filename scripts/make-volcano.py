@@ -1,0 +1,154 @@
+#!/usr/bin/python3
+"""Writes data/volcano.tif: a synthetic stratovolcano, eroded by running water and rockfall.
+
+Usage: scripts/make-volcano.py [OUT.tif]
+"""
+import sys
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from osgeo import gdal, osr
+
+Field = NDArray[np.float64]
+
+SEED = 7
+SIZE = 5120.0  # metres a side
+CELLS = 512
+CRATER_RADIUS = 190.0
+CENTRE = (448_000.0, 4_345_000.0)  # UTM 33N: open water in the Tyrrhenian Sea
+HEIGHT_STEP = 0.1  # metres
+STEEPEST = float(np.tan(np.radians(36)))
+NEIGHBOURS = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
+
+random = np.random.default_rng(SEED)
+
+
+def noise(cells: int, longest: float, shortest: float) -> Field:
+    """Fractal noise with unit deviation, between two wavelengths in metres."""
+    along = np.fft.fftfreq(cells, SIZE / cells)
+    frequency = np.hypot(along[:, None], along[None, :])
+    amplitude = (frequency**2 + longest**-2) ** -0.9 * np.exp(-((frequency * shortest) ** 2))
+    amplitude *= 1 - np.exp(-((frequency * longest) ** 2))
+    field = np.fft.ifft2(np.fft.fft2(random.normal(size=(cells, cells))) * amplitude).real
+    return np.asarray(field / field.std())
+
+
+def coordinates(cells: int) -> tuple[Field, Field]:
+    along = (np.arange(cells) + 0.5) * SIZE / cells - SIZE / 2
+    east, north = np.meshgrid(along, -along)
+    return east, north
+
+
+def smoothstep(low: float, high: float, value: Field) -> Field:
+    share = np.clip((value - low) / (high - low), 0, 1)
+    return np.asarray(share * share * (3 - 2 * share))
+
+
+def beside(field: Field, row: int, column: int) -> Field:
+    """Each cell's neighbour in one direction."""
+    cells = len(field)
+    return np.pad(field, 1, mode="edge")[1 + row:1 + row + cells, 1 + column:1 + column + cells]
+
+
+def blurred(field: Field) -> Field:
+    field = (beside(field, -1, 0) + 2 * field + beside(field, 1, 0)) / 4
+    return np.asarray((beside(field, 0, -1) + 2 * field + beside(field, 0, 1)) / 4)
+
+
+def fresh_cone(cells: int) -> Field:
+    """At the angle of repose near the top, flattening into an apron."""
+    radius = np.hypot(*coordinates(cells))
+    radius = radius * (1 + 0.035 * noise(cells, 2500, 500) * smoothstep(200, 1200, radius))
+    distances = np.linspace(0, SIZE, 2048)
+    slopes = 0.03 + 0.65 * np.exp(-((distances / 1750) ** 2.2))
+    heights = np.cumsum(slopes[::-1])[::-1] * distances[1]
+    return np.asarray(np.interp(radius, distances, heights))
+
+
+def drainage(heights: Field, wander: list[Field]) -> tuple[NDArray[np.intp], Field]:
+    """Each cell's receiver, and the area that drains through it. `wander` hides the grid's eight directions."""
+    cells = len(heights)
+    index = np.arange(heights.size).reshape(heights.shape)
+    receivers = index.copy()
+    best = np.zeros_like(heights)
+    for (row, column), weight in zip(NEIGHBOURS, wander):
+        descent = (heights - beside(heights, row, column)) / np.hypot(row, column) * weight
+        target = np.clip(index // cells + row, 0, cells - 1) * cells + np.clip(index % cells + column, 0, cells - 1)
+        receivers = np.where(descent > best, target, receivers)
+        best = np.maximum(best, descent)
+    area = [(SIZE / cells) ** 2] * heights.size
+    downstream = receivers.ravel().tolist()
+    for cell in np.argsort(-heights, axis=None).tolist():
+        if downstream[cell] != cell:
+            area[downstream[cell]] += area[cell]
+    return receivers, np.reshape(area, heights.shape)
+
+
+def slumped(heights: Field, rounds: int) -> Field:
+    """Moves rock down whatever is steeper than it can stand."""
+    cell = SIZE / len(heights)
+    for _ in range(rounds):
+        change = np.zeros_like(heights)
+        for row, column in NEIGHBOURS:
+            rise = beside(heights, row, column) - heights
+            limit = STEEPEST * cell * np.hypot(row, column)
+            change += rise - np.clip(rise, -limit, limit)
+        heights = heights + change / 8
+    return heights
+
+
+def eroded(heights: Field, rounds: int, strength: float) -> Field:
+    """Cuts channels by the stream power law: in proportion to slope and to a power of the drained area."""
+    cells = len(heights)
+    cell = SIZE / cells
+    radius = np.hypot(*coordinates(cells))
+    softness = smoothstep(120, 420, radius) * np.exp(0.25 * noise(cells, 1500, 200))
+    for _ in range(rounds):
+        receivers, area = drainage(heights, [random.uniform(0.55, 1, heights.shape) for _ in NEIGHBOURS])
+        drop = heights - heights.ravel()[receivers]
+        cut = drop * np.minimum(strength * softness * area**0.45 / cell, 0.8)
+        heights = slumped(heights - 0.6 * cut - 0.4 * blurred(cut), 1)
+    return heights
+
+
+def doubled(heights: Field) -> Field:
+    return blurred(np.repeat(np.repeat(heights, 2, axis=0), 2, axis=1))
+
+
+def with_crater(heights: Field) -> Field:
+    east, north = coordinates(len(heights))
+    radius = np.hypot(east, north)
+    rim = float(np.median(heights[np.abs(radius - CRATER_RADIUS) < 10]))
+    ragged = radius + 7 * noise(len(heights), 220, 35) * smoothstep(20, 150, radius)
+    bowl = rim + 0.68 * (np.hypot(ragged, 55) - np.hypot(CRATER_RADIUS, 55))
+    return np.asarray(np.minimum(heights, bowl))
+
+
+def volcano() -> Field:
+    heights = fresh_cone(CELLS // 4) + 3.5 * noise(CELLS // 4, 500, 80)
+    heights = eroded(heights, 45, 0.035)
+    heights = eroded(doubled(heights) + 1.2 * noise(CELLS // 2, 160, 40), 40, 0.022)
+    heights = eroded(doubled(heights) + 0.7 * noise(CELLS, 80, 20), 24, 0.016)
+    heights = slumped(with_crater(heights), 12) + 0.3 * noise(CELLS, 60, 20)
+    return np.asarray(heights - heights.min())
+
+
+def save(heights: Field, path: Path) -> None:
+    gdal.UseExceptions()
+    options = ["COMPRESS=DEFLATE", "PREDICTOR=2", "ZLEVEL=9", f"BLOCKYSIZE={CELLS}"]
+    dataset = gdal.GetDriverByName("GTiff").Create(str(path), CELLS, CELLS, 1, gdal.GDT_UInt16, options)
+    crs = osr.SpatialReference()
+    crs.SetFromUserInput("EPSG:32633+5773")
+    dataset.SetSpatialRef(crs)
+    cell = SIZE / CELLS
+    dataset.SetGeoTransform([CENTRE[0] - SIZE / 2, cell, 0, CENTRE[1] + SIZE / 2, 0, -cell])
+    dataset.SetMetadataItem("TIFFTAG_IMAGEDESCRIPTION",
+                            "Synthetic volcano from Lapilli's scripts/make-volcano.py. No such place exists.")
+    band = dataset.GetRasterBand(1)
+    band.SetScale(HEIGHT_STEP)
+    band.WriteArray(np.round(heights / HEIGHT_STEP).astype(np.uint16))
+
+
+if __name__ == "__main__":
+    save(volcano(), Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[1] / "data/volcano.tif")
