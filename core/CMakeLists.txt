@@ -9,4 +9,12 @@ lapilli_library(core)
 target_include_directories(lapilli_core PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(lapilli_core PUBLIC fmt::fmt glm::glm
                       PRIVATE Eigen3::Eigen hwy::hwy nlohmann_json::nlohmann_json TBB::tbb)
+# Wider and scalable vectors gain nothing on groups of eight, and SSSE3 lacks rounding and blends.
+target_compile_definitions(lapilli_core PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 lapilli_embed(lapilli_core scene_data ${PROJECT_SOURCE_DIR}/data/*.schema.json ${PROJECT_SOURCE_DIR}/data/presets/*.json)
+
+# What the back ends share, for `render`, tests and benchmarks.
+add_library(lapilli_engine INTERFACE)
+target_include_directories(lapilli_engine INTERFACE src ${PROJECT_SOURCE_DIR})
+target_link_libraries(lapilli_engine INTERFACE Lapilli::core)

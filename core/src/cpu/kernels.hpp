@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cpu/ring.hpp"
+#include "engine/shadows.hpp"
+
+/// The `cpu` back end. The functions here run the shared kernel on the best instruction set at hand.
+namespace lapilli::cpu {
+
+/// Steps a span of at most `kPieceSlots` particles by `duration` seconds, in place.
+void stepSpan(const engine::Plan& plan, const engine::Span& span, float duration, Ring ring);
+
+/// Fills the columns `rays` of a horizon's table of slopes.
+void sweepRays(const engine::Plan& plan, const engine::Fan& fan, engine::Interval rays, float* slopes);
+
+/// `bearingOf` in shaders/bearing.glsl, for one direction that is not 0.
+[[nodiscard]] float bearingOf(engine::vec2 direction);
+
+}  // namespace lapilli::cpu

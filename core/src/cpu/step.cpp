@@ -1,0 +1,156 @@
+// Most particles finish a step in the first pass. The rest are packed into two queues, of flying and of
+// sliding ones, so that the costly rounds near the ground run on full vectors.
+#include <bit>
+#include <utility>
+
+#include "cpu/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/step.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/kernel_lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace lapilli::cpu::HWY_NAMESPACE {
+namespace {
+
+struct StepKernel : SpanKernel {
+  FN StepKernel(const Plan& plan, const Span& span) : SpanKernel(plan, span) {}
+
+#include "shaders/flight.glsl"
+  // Contacts build on flights.
+#include "shaders/contact.glsl"
+};
+
+using Mover = StepKernel::Mover;
+
+/// Particles in the middle of a step, field by field.
+class Queue {
+ public:
+  /// Empties the queue and says how many it held. They can be read while others are added behind them.
+  FN int restart() { return std::exchange(size_, 0); }
+
+  [[nodiscard]] FN bool empty() const { return size_ == 0; }
+
+  FN void add(const Mover& mover, UInt slots, Mask chosen) {
+    if (!anyLane(chosen)) return;
+    const Packer packer(chosen);
+    float* end = floats_.data() + size_;
+    const auto put = [&](int field, Real value)
+                         HWY_ATTR { store(packer.pack(value), end + field * kStride); };
+    StepKernel::forEachField(mover.particle, put);
+    put(kBehind, uintBitsToFloat(mover.behind));
+    put(kRemaining, mover.remaining);
+    put(kSearched, mover.searched);
+    put(kSlot, uintBitsToFloat(slots));
+    size_ += packer.count();
+  }
+
+  [[nodiscard]] FN Mover moverAt(int first) const {
+    return {StepKernel::loadParticle(floats_.data() + first, kStride), floatBitsToUint(field(kBehind, first)),
+            field(kRemaining, first), field(kSearched, first)};
+  }
+
+  [[nodiscard]] FN UInt slotsAt(int first) const { return floatBitsToUint(field(kSlot, first)); }
+
+ private:
+  enum { kBehind = kFields, kRemaining, kSearched, kSlot, kAllFields };
+
+  // Not a multiple of the page size, or the fields would fight over one set of the cache.
+  static constexpr int kStride = kPieceSlots + 80;
+
+  [[nodiscard]] FN Real field(int number, int first) const {
+    return load(floats_.data() + number * kStride + first);
+  }
+
+  std::vector<float> floats_ = std::vector<float>(kAllFields * kStride);
+  int size_ = 0;
+};
+
+/// Writes the chosen lanes back to their slots.
+FN void scatter(const StepKernel::Particle& particle, UInt slots, Mask chosen, Ring ring) {
+  alignas(32) float fields[kFields][kLanes];
+  alignas(32) uint slotOf[kLanes];
+  StepKernel::forEachField(particle, [&](int field, Real value) HWY_ATTR { store(value, fields[field]); });
+  store(slots, slotOf);
+  std::uint8_t bits[8];
+  hn::StoreMaskBits(Floats(), chosen.lanes, bits);
+  for (uint left = bits[0]; left != 0; left &= left - 1) {
+    const int lane = std::countr_zero(left);
+    float* to = ring.fieldsOf(slotOf[lane]);
+#pragma GCC unroll 8
+    for (int field = 0; field < kFields; ++field) to[field * kGroupSlots] = fields[field][lane];
+  }
+}
+
+struct Queues {
+  Queue flying;
+  Queue sliding;
+
+  /// Queues the lanes that have time left, and says which they are.
+  FN Mask add(const Mover& mover, UInt slots, Mask valid) {
+    const Mask unfinished = valid && mover.remaining > 0.0F;
+    if (anyLane(unfinished)) {
+      const Mask inAir = mover.particle.state == kFlying;
+      flying.add(mover, slots, unfinished && inAir);
+      sliding.add(mover, slots, unfinished && !inAir);
+    }
+    return unfinished;
+  }
+};
+
+template <bool kInAir>
+HWY_NOINLINE void runRound(StepKernel& kernel, Queues& queues, bool last, Ring ring) {
+  Queue& queue = kInAir ? queues.flying : queues.sliding;
+  const int size = queue.restart();
+  for (int first = 0; first < size; first += kLanes) {
+    Mover mover = queue.moverAt(first);
+    const UInt slots = queue.slotsAt(first);
+    const Mask valid = laneNumbers() < static_cast<uint>(size - first);
+    if constexpr (kInAir) {
+      kernel.sweepCell(mover);
+    } else {
+      kernel.slideCell(mover);
+    }
+    if (last) mover.remaining = 0.0F;
+    scatter(mover.particle, slots, valid && !queues.add(mover, slots, valid), ring);
+  }
+}
+
+}  // namespace
+
+void stepSpan(const Plan& plan, const Span& span, float duration, Ring ring) {
+  thread_local Queues threadQueues;
+  Queues& queues = threadQueues;
+  StepKernel kernel(plan, span);
+  for (SpanWalk walk(span, ring); !walk.done(); walk.next()) {
+    float* fields = walk.fields();
+    const Mover mover = kernel.beginStep(StepKernel::loadParticle(fields), walk.behind(), duration);
+    const Mask within = walk.within();
+    StepKernel::forEachField(mover.particle, [&](int field, Real value) HWY_ATTR {
+      float* to = fields + field * kGroupSlots;
+      store(walk.whole() ? value : select(within, value, load(to)), to);
+    });
+    queues.add(mover, walk.slots(), within);
+  }
+  for (int round = 1; !queues.flying.empty() || !queues.sliding.empty(); ++round) {
+    runRound<true>(kernel, queues, round >= kernel.kMaxRounds, ring);
+    runRound<false>(kernel, queues, round >= kernel.kMaxRounds, ring);
+  }
+}
+
+}  // namespace lapilli::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lapilli::cpu {
+
+HWY_EXPORT(stepSpan);
+
+void stepSpan(const engine::Plan& plan, const engine::Span& span, float duration, Ring ring) {
+  HWY_DYNAMIC_DISPATCH(stepSpan)(plan, span, duration, ring);
+}
+
+}  // namespace lapilli::cpu
+#endif

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <glm/mat4x4.hpp>
+#include <lapilli/core/host_frame.hpp>
+
+#include "engine/uniforms.hpp"
+
+namespace lapilli::engine {
+
+/// A host frame's camera in the scene's frame, in double precision.
+class HostView {
+ public:
+  /// Throws if the frame's size or matrices make no picture.
+  HostView(const HostFrame& frame, const EnuFrame& local);
+
+  [[nodiscard]] int width() const { return width_; }
+  [[nodiscard]] int height() const { return height_; }
+
+  /// An orthographic camera's eye is put far back along its axis.
+  [[nodiscard]] glm::dvec3 eye() const { return eye_; }
+
+  /// Directions from the eye through the picture's corners. None if the camera is orthographic.
+  [[nodiscard]] const std::optional<std::array<glm::dvec3, 4>>& corners() const { return corners_; }
+
+  /// Narrowed to float only after the large translations have cancelled.
+  [[nodiscard]] View from(vec3 anchor, double sinceStep) const;
+
+ private:
+  int width_;
+  int height_;
+  glm::dmat4 rows_{};  ///< Of the matrix from the scene's frame to clip space.
+  glm::dvec3 eye_{};
+  std::optional<std::array<glm::dvec3, 4>> corners_;
+  double pixelsPerMetre_ = 0;
+};
+
+}  // namespace lapilli::engine

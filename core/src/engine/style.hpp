@@ -1,0 +1,25 @@
+#pragma once
+
+#include <lapilli/core/scene.hpp>
+#include <memory>
+
+#include "engine/uniforms.hpp"
+
+namespace lapilli::engine {
+
+/// An emitter's settings as the kernel reads them.
+struct Style {
+  Launcher launcher{};
+  std::shared_ptr<const Appearance> appearance;  ///< Shared by revisions that look alike.
+  Blend blend = Blend::kAlpha;
+};
+
+/// Leaves `key` and `idStride` to the caller.
+[[nodiscard]] Launcher launcherOf(const EmitterSettings& settings, Enu vent, vec3 anchor);
+
+[[nodiscard]] Appearance appearanceOf(const EmitterSettings& settings);
+
+/// The start of an emitter's random numbers, the same on every machine.
+[[nodiscard]] uint keyOf(std::int64_t seed, const std::string& name);
+
+}  // namespace lapilli::engine

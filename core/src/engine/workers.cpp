@@ -1,0 +1,35 @@
+#include "engine/workers.hpp"
+
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <atomic>
+
+namespace lapilli::engine {
+
+struct Workers::Arena : tbb::task_arena {
+  using task_arena::task_arena;
+};
+
+Workers::Workers(int threads) {
+  const int cores = tbb::info::default_concurrency();
+  arena_ = std::make_unique<Arena>(threads > 0 ? std::min(threads, cores) : cores);
+}
+
+Workers::~Workers() = default;
+
+int Workers::count() const { return arena_->max_concurrency(); }
+
+void Workers::forEach(std::size_t tasks, const std::function<void(std::size_t)>& task) const {
+  // Tasks are handed out in order, so that callers can put the long ones first.
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](std::size_t) {
+    for (std::size_t index = next++; index < tasks; index = next++) task(index);
+  };
+  const std::size_t threads = std::min<std::size_t>(count(), tasks);
+  if (threads <= 1) return work(0);
+  arena_->execute([&] { tbb::parallel_for(std::size_t{0}, threads, work, tbb::simple_partitioner()); });
+}
+
+}  // namespace lapilli::engine

@@ -1,0 +1,112 @@
+// Motion on the ground: bounce, Coulomb sliding, take-off and rest.
+
+const float kLeastBounce = 0.5f;  // Metres a second into the ground.
+const float kStill = 1e-4f;       // Metres a second.
+
+/// A speed that moves nothing, but says on which side of an edge a particle belongs.
+const float kLeaning = 1e-6f;
+
+FN Vec3 normalOf(Real slopeEast, Real slopeNorth) {
+  Real up = 1.0f / sqrt(1.0f + slopeEast * slopeEast + slopeNorth * slopeNorth);
+  return Vec3(-slopeEast * up, -slopeNorth * up, up);
+}
+
+FN Vec3 withinPlane(Vec3 vector, Vec3 normal) { return vector - normal * dot(vector, normal); }
+
+/// Whether a particle has just come over an edge, and is about to be pushed back. Left alone it would
+/// rattle ever faster across the floor of a gully.
+FN Mask turnsBack(Real arrival, Real speed, Real pull, Real low, Real high, Real slack) {
+  Real after = speed + pull * world.step;
+  return (arrival > 0.0f && low > -2.0f * slack && pull < 0.0f && after <= 0.0f) ||
+         (arrival < 0.0f && high < 2.0f * slack && pull > 0.0f && after >= 0.0f);
+}
+
+/// A velocity component that points the way of `heading`, if only just.
+FN Real leaning(Real speed, Real heading) {
+  return select(heading < 0.0f, min(speed, -kLeaning), max(speed, kLeaning));
+}
+
+/// Resolves a contact, then slides to the end of the step, the edge of the patch or a standstill.
+FN void slideCell(INOUT(Mover) mover) {
+  Vec3 position = mover.particle.position;
+  Vec3 arrival = mover.particle.velocity;
+  Real slack = slackAt(position, 0.0f);
+  Cell cell = cellAhead(position, arrival, slack);
+  Vec3 normal = normalOf(cell.slopeEast, cell.slopeNorth);
+  Real friction = frictionOf(mover.behind);
+
+  // An impact, be it a landing or a concave edge, costs tangential speed in proportion to its impulse.
+  Real outward = dot(arrival, normal);
+  Real lift = select(outward < -kLeastBounce, -outward * restitutionOf(mover.behind), max(outward, 0.0f));
+  Vec3 tangential = arrival - normal * outward;
+  Real speed = length(tangential);
+  Vec3 direction = tangential * (1.0f / max(speed, 1e-20f));
+  speed = max(speed - friction * (lift - outward), 0.0f);
+  Vec3 velocity = direction * speed;
+  Vec3 launch = select(cell.solid, velocity + normal * lift, arrival);
+  // Hops of a few millimetres count as sliding, unless the ground really drops away.
+  Mask airborne = !cell.solid || lift > clamp(0.3f * speed, 0.02f, 0.25f);
+
+  Real drag = dragOf(mover.behind);
+  Vec3 force = forceAt(position, drag);
+  Vec3 pull = withinPlane(force, normal);
+  Real twist = cell.twist;
+  Mask heldEast = turnsBack(arrival.x, velocity.x, pull.x, cell.west, cell.east, slack);
+  Mask heldNorth = turnsBack(arrival.y, velocity.y, pull.y, cell.south, cell.north, slack);
+  Mask held = heldEast || heldNorth;
+  if (anyLane(held)) {
+    // Run along the edge instead, as on ground that is level across it.
+    normal = normalOf(select(heldEast, 0.0f, cell.slopeEast), select(heldNorth, 0.0f, cell.slopeNorth));
+    Vec3 freedom = Vec3(select(heldEast, 0.0f, 1.0f), select(heldNorth, 0.0f, 1.0f), 1.0f);
+    force = force * freedom;
+    pull = withinPlane(force, normal);
+    twist = select(held, 0.0f, twist);
+    velocity = select(held, withinPlane(velocity * freedom, normal), velocity);
+    speed = select(held, length(velocity), speed);
+    direction = select(held, velocity * (1.0f / max(speed, 1e-20f)), direction);
+  }
+
+  // The ground bears the weight and bends the path, but cannot pull.
+  Real load = 2.0f * twist * velocity.x * velocity.y * normal.z - dot(force, normal);
+  Mask liftsOff = load < 0.0f;
+  load = max(load, 0.0f);
+  Real grip = friction * load;
+  Mask still = speed < kStill;
+  Mask rests = still && !airborne && !liftsOff;
+  if (anyLane(still)) {
+    Real strength = length(pull);
+    // An edge holds for good only once the patches on both sides have pushed the particle onto it.
+    Mask unsure = (heldEast && abs(arrival.x) > kStill) || (heldNorth && abs(arrival.y) > kStill);
+    rests = rests && strength <= grip && !unsure;
+    direction = select(still, pull * (1.0f / max(strength, 1e-20f)), direction);
+    grip = select(still, min(grip, strength), grip);
+  }
+
+  Real braking = grip - dot(pull, direction);
+  Mask stops = !still && speed < braking * mover.remaining;
+  Real duration = select(stops, speed / max(braking, 1e-20f), mover.remaining);
+  Arc arc = arcOf(velocity, force + normal * load - direction * grip, drag, duration);
+  Vec3 chord = arc.along + arc.bend;
+  Real exitEast = shareWithin(chord.x, cell.west, cell.east);
+  Real exitNorth = shareWithin(chord.y, cell.south, cell.north);
+  Real s = select(airborne || rests, 0.0f, min(exitEast, exitNorth));
+
+  Real east = clamp(chord.x * s, cell.west, cell.east);
+  Real north = clamp(chord.y * s, cell.south, cell.north);
+  Real ground = heightIn(cell, east, north);
+  Real up = select(liftsOff && !airborne, max(position.z + chord.z * s, ground), ground);
+  mover.particle.position = Vec3(position.x + east, position.y + north, select(cell.solid, up, position.z));
+
+  Vec3 zero = Vec3(0.0f, 0.0f, 0.0f);
+  velocity = select(stops && s >= 1.0f, zero, velocity + arc.kick * s);
+  velocity.x = select(heldEast, leaning(0.0f, -arrival.x),
+                      select(s < 1.0f && exitEast <= s, leaning(velocity.x, chord.x), velocity.x));
+  velocity.y = select(heldNorth, leaning(0.0f, -arrival.y),
+                      select(s < 1.0f && exitNorth <= s, leaning(velocity.y, chord.y), velocity.y));
+  mover.particle.velocity = select(airborne, launch, select(rests, zero, velocity));
+  mover.particle.state = select(airborne || liftsOff, kFlying, select(rests, kResting, kSliding));
+  mover.remaining =
+      select(rests, 0.0f,
+             select(airborne, mover.remaining, (mover.remaining - duration) + duration * timeLeft(arc, s)));
+  mover.searched = 0.0f;
+}

@@ -1,0 +1,78 @@
+// From a particle to a Gaussian on the screen. Needs `appearance` and `view`.
+
+/// A round particle's standard deviation, as a share of its size.
+const float kSigmaPerSize = 0.2f;
+
+/// What averaging over a pixel adds to a variance.
+const float kPixelVariance = 1.0f / 12.0f;
+
+struct Sprite {
+  Mask shown;
+  Real x;         // Pixels from the left.
+  Real y;         // Pixels from the top.
+  Real variance;  // Square pixels.
+  Real opacity;   // At the centre.
+  Vec3 color;
+};
+
+FN Vec3 curveAt(int curve, Real life) {
+  Vec3 value = toVec3(appearance.curves[curve].first);
+  for (int i = 0; i < appearance.curves[curve].segmentCount; ++i) {
+    Segment segment = appearance.curves[curve].segments[i];
+    value = value + toVec3(segment.rise) * saturate((life - segment.start) * segment.perLife);
+  }
+  return value;
+}
+
+FN Real planeAt(vec4 plane, Vec3 point) {
+  return point.x * plane.x + point.y * plane.y + point.z * plane.z + plane.w;
+}
+
+/// Where a particle is drawn between steps: straight on, but not into the ground.
+FN Vec3 shownPosition(INOUT(Particle) particle, UInt behind) {
+  if (view.sinceStep == 0.0f) return particle.position;
+  Mask newborn = giveBirth(particle, behind);
+  Vec3 position = particle.position + particle.velocity * select(newborn, ageOf(behind), view.sinceStep);
+  Mask low = particle.state > kEnded && particle.state < kResting && position.z < world.highest - anchor.z;
+  if (anyLane(low)) {
+    Real ground = cellAt(position, 0.0f, 0.0f).height;
+    position.z = select(low, max(position.z, ground), position.z);
+  }
+  return position;
+}
+
+FN Sprite spriteOf(Particle particle, UInt behind) {
+  Vec3 position = shownPosition(particle, behind);
+  Real life = ageOf(behind) / lifetimeOf(behind);
+  Real diameter = curveAt(kSizeCurve, life).x * drawSize(appearance.size, behind);
+  Real opacity = saturate(curveAt(kOpacityCurve, life).x * drawOpacity(appearance.opacity, behind));
+  Sprite sprite;
+  sprite.color = curveAt(kColorCurve, life);
+
+  Vec3 near = position - toVec3(view.pivot);
+  Real w = planeAt(view.toW, near);
+  sprite.shown = particle.state > kEnded && w > 1e-12f && planeAt(view.nearPlane, near) >= 0.0f &&
+                 planeAt(view.farPlane, near) >= 0.0f;
+  if (launcher.lifetime.y != 0.0f) sprite.shown = sprite.shown && life < 1.0f;
+  Real perW = 1.0f / max(w, 1e-12f);
+  sprite.x = planeAt(view.toX, near) * perW;
+  sprite.y = planeAt(view.toY, near) * perW;
+  Real sigma = min(diameter * (kSigmaPerSize * view.pixelsPerMetre) * perW, 1e6f);
+  sprite.variance = sigma * sigma;
+  sprite.opacity = opacity * visibilityOf(position, 0.5f * diameter, sprite.shown);
+  sprite.shown = sprite.shown && sprite.opacity * sprite.variance > 1e-20f;
+  return sprite;
+}
+
+/// The integral over the screen of the light that an additive sprite gives.
+FN Real lightOf(Sprite sprite) { return 6.2831853f * sprite.variance * sprite.opacity; }
+
+/// The integral of the optical depth to draw, when pixels make a sprite `1 / sharpness` times its true area.
+///
+/// A spread-out Gaussian shades itself less, so the true integral would cover too much. One of peak depth d
+/// covers its area times Ein(d), close to d / (1 + d / 4); this keeps that the same.
+FN Real opticalDepthOf(Sprite sprite, Real sharpness) {
+  Real peak = -log(max(1.0f - sprite.opacity, 0.002f));
+  peak = select(sprite.opacity < 1e-3f, sprite.opacity, peak);
+  return 6.2831853f * sprite.variance * peak / (1.0f + 0.25f * peak * (1.0f - min(sharpness, 1.0f)));
+}

@@ -1,0 +1,15 @@
+// Turns the sums of sprites into pixels. A sum that the scene does not need is a single zero texel.
+
+uniform sampler2D smoke;
+uniform sampler2D light;
+out vec4 premultiplied;
+
+vec4 sumsOf(sampler2D sums) {
+  return texelFetch(sums, min(ivec2(gl_FragCoord.xy), textureSize(sums, 0) - 1), 0);
+}
+
+void main() {
+  vec4 sums = sumsOf(smoke);
+  Pixel pixel = pixelOf(sums.a, meanColor(sums.rgb, sums.a), sumsOf(light).rgb);
+  premultiplied = vec4(pixel.color, pixel.alpha);
+}

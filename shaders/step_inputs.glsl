@@ -1,0 +1,14 @@
+// A step's span arrives as the words of its C++ structs.
+
+flat in uvec4 words[9];
+Launcher launcher;
+Births births;
+
+void unpackSpan() {
+  vec4 floats[9];
+  for (int i = 1; i < 9; ++i) floats[i] = uintBitsToFloat(words[i]);
+  births = Births(words[1].x, words[1].y, floats[1].z, floats[1].w);
+  launcher = Launcher(floats[2].xyz, words[2].w, floats[3].xyz, floats[3].w, floats[4].xyz, words[4].w,
+                      floats[5].xyz, 0.0, floats[6].xy, floats[6].zw, floats[7].xy, floats[7].zw,
+                      floats[8].xy, vec2(0.0));
+}

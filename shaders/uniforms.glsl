@@ -1,0 +1,122 @@
+// What the kernel is told, as GLSL and C++ alike. Members are ordered so that std140 adds no padding.
+
+const int kMaxLayers = 8;
+const int kMaxSegments = 15;
+
+/// Stands in for NaN, which GLSL need not support.
+const float kNoGround = -1e30f;
+
+// A particle's state.
+const float kLost = -1.0f;  // It left the terrain and fell below all ground.
+const float kEnded = 0.0f;
+const float kFlying = 1.0f;
+const float kSliding = 2.0f;
+const float kResting = 3.0f;
+
+/// One heightfield within the array of heights. Its rows run from the south.
+struct Layer {
+  vec2 corner;    // The south-western cell centre.
+  vec2 cell;      // Metres.
+  vec2 perMetre;  // Cells.
+  vec2 patches;   // Bilinear patches each way: one fewer than the cells.
+  uint first;
+  uint stride;
+  uint firstCeiling;  // Each tile's ceiling is the highest ground within World::reach of it.
+  uint ceilingStride;
+  vec2 lastTile;
+  vec2 tilesPerCell;
+};
+
+struct World {
+  vec3 wind;
+  float gravity;
+  vec2 curvature;  // Per metre, east and north.
+  float lowest;    // Of all ground.
+  float highest;
+  float reach;  // The sideways travel in a step that the ceilings allow for.
+  float seam;   // The largest step in the ground where layers meet.
+  float step;   // Seconds.
+  int layerCount;
+  Layer layers[kMaxLayers];  // Finest first.
+};
+
+/// How particles are born and how they move. Each vec2 is a low end and a width.
+struct Launcher {
+  vec3 anchor;  // Positions are offsets from here, to keep their precision far from the origin.
+  uint key;     // A hash of the scene's seed and the emitter's name.
+  vec3 vent;
+  float versine;  // 1 - cos(cone angle)
+  vec3 axis;
+  uint idStride;  // Between neighbouring slots.
+  vec3 across;    // A unit vector at right angles to the axis.
+  float unused;
+  vec2 speed;
+  vec2 lifetime;
+  vec2 restitution;
+  vec2 friction;
+  vec2 drag;
+  vec2 unusedPair;
+};
+
+/// Evenly spaced births. A particle is known by how many ids it lies behind the newest.
+struct Births {
+  uint newestId;
+  uint newborn;  // How many were born within the interval that is being stepped.
+  float newestAge;
+  float spacing;  // Seconds.
+};
+
+/// A curve is its first value plus a ramp for each segment.
+struct Segment {
+  vec3 rise;
+  float start;
+  vec3 unused;
+  float perLife;
+};
+
+struct Curve {
+  vec3 first;
+  int segmentCount;
+  Segment segments[kMaxSegments];
+};
+
+const int kSizeCurve = 0;
+const int kOpacityCurve = 1;
+const int kColorCurve = 2;
+
+struct Appearance {
+  vec2 size;  // A low end and a width.
+  vec2 opacity;
+  Curve curves[3];  // Over life.
+};
+
+/// The host's camera, as seen from one emitter's anchor.
+struct View {
+  vec3 pivot;            // The planes below apply to a position less this.
+  float pixelsPerMetre;  // At w = 1.
+  vec4 toX;              // Pixels from the left, times w.
+  vec4 toY;              // Pixels from the top, times w.
+  vec4 toW;
+  vec4 nearPlane;
+  vec4 farPlane;
+  vec3 eye;
+  float sinceStep;  // Seconds.
+};
+
+/// What the terrain hides from the eye: for a fan of rays, the steepest ground met before each row.
+///
+/// Rays are evenly spaced along the sides of a square about the eye, and rows are squares too, so that
+/// samples fall on the heightfield's own lines and miss no crest.
+struct Horizon {
+  vec4 firstRow;      // Its distance to the east, north, west and south.
+  vec2 rowsPerMetre;  // East-west and north-south.
+  float lastRow;
+  float steepest;  // Of the whole table.
+  float middleBearing;
+  float raysPerBearing;
+  float lastRay;
+  uint stride;
+  float globeRadius;  // 0 when the globe can hide nothing.
+  float globeTop;     // The `up` of its surface at the origin.
+  vec2 unused;
+};

@@ -1,0 +1,6 @@
+// What every particle pass reads.
+
+layout(std140) uniform WorldBlock { World world; };
+uniform sampler2D heights;
+uniform sampler2D positions;   // And state.
+uniform sampler2D velocities;  // And the age at first contact.
