@@ -14,11 +14,11 @@ add_custom_command(OUTPUT ${glad_header} DEPENDS GenerateGlad.cmake VERBATIM
 
 lapilli_library(render)
 target_sources(lapilli_render PRIVATE ${glad_header})
-target_link_libraries(lapilli_render PUBLIC Lapilli::core)
+target_link_libraries(lapilli_render PUBLIC Lapilli::core PRIVATE $<BUILD_INTERFACE:lapilli_engine>)
 lapilli_embed(lapilli_render shaders ${PROJECT_SOURCE_DIR}/shaders/*.glsl)
 
 # The library with its private headers, for tests and benchmarks.
 add_library(lapilli_render_internals INTERFACE)
 target_include_directories(lapilli_render_internals INTERFACE src)
 target_include_directories(lapilli_render_internals SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(lapilli_render_internals INTERFACE Lapilli::render)
+target_link_libraries(lapilli_render_internals INTERFACE Lapilli::render lapilli_engine)

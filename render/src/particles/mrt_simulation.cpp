@@ -1,0 +1,138 @@
+#include "particles/mrt_simulation.hpp"
+
+#include <lapilli/core/error.hpp>
+
+#include "engine/memory_limit.hpp"
+
+namespace lapilli::particles {
+
+using namespace engine;
+
+namespace {
+
+// A driver queues a long seek whole, and may hold its memory or give up on it.
+constexpr int kStepsPerFlush = 32;
+
+}  // namespace
+
+MrtSimulation::Target::Target(const SlotLayout& layout)
+    : textures(layout), framebuffer(gl::makeFramebuffer({textures.positions, textures.velocities})) {}
+
+MrtSimulation::MrtSimulation(std::shared_ptr<const Plan> plan, KernelInputs& inputs)
+    : inputs_(inputs),
+      program_(inputs.makeProgram(
+          *plan,
+          {.vertex = {"step.vert.glsl"},
+           .fragment = kernelFiles("step_inputs.glsl", {"flight.glsl", "contact.glsl", "step.frag.glsl"})})),
+      vertexArray_(gl::makeVertexArray()),
+      instanceBuffer_(gl::makeBuffer(GL_ARRAY_BUFFER, sizeof(Instance), nullptr, GL_STREAM_DRAW)) {
+  for (GLuint attribute = 0; attribute < sizeof(Instance) / sizeof(glm::uvec4); ++attribute) {
+    glEnableVertexAttribArray(attribute);
+    glVertexAttribIPointer(attribute, 4, GL_UNSIGNED_INT, sizeof(Instance),
+                           reinterpret_cast<const void*>(attribute * sizeof(glm::uvec4)));
+    glVertexAttribDivisor(attribute, 1);
+  }
+  setPlan(std::move(plan));
+}
+
+bool MrtSimulation::canContinue(const Plan& plan) const {
+  if (!tick_ || plan.emitters().size() != plan_->emitters().size()) return false;
+  for (std::size_t number = 0; number < plan.emitters().size(); ++number) {
+    const EmitterPlan& emitter = plan.emitters()[number];
+    if (emitter.capacity() > layout_.capacityOf(number) ||
+        !plan.continues(*plan_, emitter, plan_->emitters()[number], *tick_))
+      return false;
+  }
+  return true;
+}
+
+void MrtSimulation::setPlan(std::shared_ptr<const Plan> plan) {
+  if (!canContinue(*plan)) {
+    if (inputs_.capabilities().software) requireMemory(*plan, 2 * sizeof(Stored));
+    SlotLayout layout(*plan, inputs_.capabilities());
+    Target current(layout);
+    next_ = Target(layout);
+    current_ = std::move(current);
+    layout_ = std::move(layout);
+    tick_.reset();
+  }
+  plan_ = std::move(plan);
+}
+
+void MrtSimulation::bindPass(float duration) {
+  inputs_.bind(*plan_);
+  glUseProgram(program_);
+  gl::setUniform(program_, "duration", duration);
+  gl::setUniform(program_, "stateSize", vec2(layout_.width(), layout_.height()));
+  glBindVertexArray(vertexArray_);
+  glBindBuffer(GL_ARRAY_BUFFER, instanceBuffer_);
+  glViewport(0, 0, layout_.width(), layout_.height());
+  glDisable(GL_BLEND);
+}
+
+void MrtSimulation::addInstances(std::size_t emitter, Interval indices, const Window& window) {
+  spans_.clear();
+  plan_->emitters()[emitter].addSpans(indices, window, spans_);
+  for (const Span& span : spans_) {
+    layout_.forEachRectangle(emitter, span.indices,
+                             [&](std::int64_t index, int x, int y, int width, int height) {
+                               instances_.push_back({{x, y, x + width, y + height},
+                                                     {y * layout_.width() + x, span.behindAt(index), 0, 0},
+                                                     span.births,
+                                                     span.style->launcher});
+                             });
+  }
+}
+
+void MrtSimulation::drawInstances() {
+  glBindFramebuffer(GL_FRAMEBUFFER, next_.framebuffer);
+  current_.textures.bind();
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(instances_.size() * sizeof(Instance)),
+               instances_.data(), GL_STREAM_DRAW);
+  glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(instances_.size()));
+  instances_.clear();
+}
+
+void MrtSimulation::seek(Instant instant) {
+  const std::int64_t target = instant.tick;
+  std::vector<Interval> alive;
+  std::int64_t first = target + 1;
+  for (const EmitterPlan& emitter : plan_->emitters()) {
+    alive.push_back(emitter.aliveAt(plan_->timeOf(target)));
+    if (!alive.back().empty())
+      first = std::min(first, plan_->firstTick(emitter, alive.back(), tick_, target));
+  }
+  tick_.reset();
+  if (first <= target) bindPass(plan_->world().step);
+  for (std::int64_t tick = first; tick <= target; ++tick) {
+    for (std::size_t emitter = 0; emitter < alive.size(); ++emitter)
+      addInstances(emitter, alive[emitter], plan_->stepWindow(tick, target));
+    if (instances_.empty()) continue;
+    drawInstances();
+    std::swap(current_, next_);
+    if ((tick - first) % kStepsPerFlush == kStepsPerFlush - 1) glFlush();
+  }
+  tick_ = target;
+}
+
+// The part step goes into the spare pair of textures, which is not swapped in.
+void MrtSimulation::read(std::size_t emitter, Interval indices, Instant instant,
+                         std::span<Stored> particles) {
+  bindPass(static_cast<float>(instant.sinceStep));
+  addInstances(emitter, indices, plan_->restWindow(instant));
+  if (instances_.empty()) return;
+  drawInstances();
+
+  std::array<std::vector<vec4>, 2> texels;
+  for (GLenum attachment = 0; attachment < texels.size(); ++attachment) {
+    texels[attachment].resize(particles.size());
+    glReadBuffer(GL_COLOR_ATTACHMENT0 + attachment);
+    layout_.forEachRectangle(emitter, indices, [&](std::int64_t index, int x, int y, int width, int height) {
+      glReadPixels(x, y, width, height, GL_RGBA, GL_FLOAT, &texels[attachment][index - indices.begin]);
+    });
+  }
+  for (std::size_t i = 0; i < particles.size(); ++i)
+    particles[i] = {texels[0][i], texels[0][i].w, texels[1][i], texels[1][i].w};
+}
+
+}  // namespace lapilli::particles

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/simulation.hpp"
+#include "particles/state_textures.hpp"
+
+namespace lapilli::particles {
+
+/// Steps every emitter in one fragment pass with two render targets, between two pairs of textures.
+///
+/// The pass is one instanced draw that covers only living particles. Nothing is read back, except by
+/// `particlesAt`.
+class MrtSimulation final : public engine::Simulation {
+ public:
+  MrtSimulation(std::shared_ptr<const engine::Plan> plan, KernelInputs& inputs);
+
+  void setPlan(std::shared_ptr<const engine::Plan> plan) override;
+  void seek(engine::Instant instant) override;
+
+  [[nodiscard]] const SlotLayout& layout() const { return layout_; }
+  [[nodiscard]] const StateTextures& state() const { return current_.textures; }
+
+ private:
+  struct Target {
+    Target() = default;
+    explicit Target(const SlotLayout& layout);
+
+    StateTextures textures;
+    gl::Framebuffer framebuffer;
+  };
+
+  /// The attributes of step.vert.glsl.
+  struct Instance {
+    glm::uvec4 rectangle;
+    glm::uvec4 place;  ///< The first slot, and how far it lies behind the newest id.
+    engine::Births births;
+    engine::Launcher launcher;
+  };
+
+  void read(std::size_t emitter, engine::Interval indices, engine::Instant instant,
+            std::span<engine::Stored> particles) override;
+  [[nodiscard]] bool canContinue(const engine::Plan& plan) const;
+  void bindPass(float duration);
+  void addInstances(std::size_t emitter, engine::Interval indices, const engine::Window& window);
+  void drawInstances();
+
+  KernelInputs& inputs_;
+  gl::Program program_;
+  gl::VertexArray vertexArray_;
+  gl::Buffer instanceBuffer_;
+  SlotLayout layout_;
+  Target current_;
+  Target next_;
+  std::optional<std::int64_t> tick_;
+  std::vector<engine::Span> spans_;
+  std::vector<Instance> instances_;
+};
+
+}  // namespace lapilli::particles

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "gl/program.hpp"
+
+namespace lapilli::particles {
+
+/// Draws a picture that was made on the CPU.
+class PicturePass {
+ public:
+  explicit PicturePass(const gl::Capabilities& capabilities);
+
+  /// With the framebuffer, viewport and blending that are set.
+  void draw(const Image& image);
+
+ private:
+  gl::Program program_;
+  gl::VertexArray vertexArray_;
+  gl::Texture texture_;
+  int width_ = 0;
+  int height_ = 0;
+};
+
+}  // namespace lapilli::particles

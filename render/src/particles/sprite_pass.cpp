@@ -1,0 +1,146 @@
+#include "particles/sprite_pass.hpp"
+
+#include <cstring>
+
+namespace lapilli::particles {
+
+using namespace engine;
+
+namespace {
+
+/// `SpanBlock` in sprite_inputs.glsl.
+struct SpanBlock {
+  Launcher launcher;
+  Births births;
+  View view;
+  Horizon horizon;
+  glm::uvec4 firstSlotAndBehind;
+};
+
+}  // namespace
+
+void Surface::bind(gl::Format format, int newWidth, int newHeight) {
+  if (newWidth != width || newHeight != height) {
+    width = height = 0;
+    texture = gl::makeTexture(format, newWidth, newHeight);
+    framebuffer = gl::makeFramebuffer({texture});
+    width = newWidth;
+    height = newHeight;
+  }
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+  glViewport(0, 0, width, height);
+}
+
+SpritePass::SpritePass(const Plan& plan, KernelInputs& inputs, bool points)
+    : inputs_(inputs),
+      points_(points),
+      spriteProgram_(inputs.makeProgram(
+          plan, {.vertex = kernelFiles("sprite_inputs.glsl",
+                                       {"bearing.glsl", "occlusion.glsl", "look.glsl", "sprite.vert.glsl"}),
+                 .fragment = {"sprite.frag.glsl"},
+                 .defines = {points ? "POINTS" : "QUADS"}})),
+      resolveProgram_(
+          inputs.makeProgram(plan, {.vertex = {"fullscreen.vert.glsl"},
+                                    .fragment = {"lanes.glsl", "resolve.glsl", "resolve.frag.glsl"}})),
+      vertexArray_(gl::makeVertexArray()),
+      blockBuffer_(gl::makeBuffer(GL_UNIFORM_BUFFER, sizeof(SpanBlock), nullptr, GL_STREAM_DRAW)) {
+  glGetIntegerv(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT, &blockAlignment_);
+}
+
+template <class Block>
+std::size_t SpritePass::addBlock(const Block& block) {
+  const std::size_t offset = (blocks_.size() + blockAlignment_ - 1) / blockAlignment_ * blockAlignment_;
+  blocks_.resize(offset + sizeof block);
+  std::memcpy(&blocks_[offset], &block, sizeof block);
+  return offset;
+}
+
+void SpritePass::listDraws(const Plan& plan, Instant instant, const SlotLayout& layout, const HostView& view,
+                           const Shadows& shadows) {
+  blocks_.clear();
+  draws_.clear();
+  const Window window = plan.restWindow(instant);
+  const Appearance* appearance = nullptr;
+  std::size_t appearanceBlock = 0;
+  std::vector<Span> spans;
+  for (std::size_t number = 0; number < plan.emitters().size(); ++number) {
+    const EmitterPlan& emitter = plan.emitters()[number];
+    const View emitterView = viewOf(view, shadows, emitter.anchor(), instant.sinceStep);
+    spans.clear();
+    emitter.addSpans(emitter.aliveAt(window.to), window, spans);
+    for (const Span& span : spans) {
+      if (appearance != span.style->appearance.get()) {
+        appearance = span.style->appearance.get();
+        appearanceBlock = addBlock(*appearance);
+      }
+      layout.forEachStretch(number, span.indices, [&](std::int64_t index, Interval slots) {
+        const SpanBlock block{span.style->launcher,
+                              span.births,
+                              emitterView,
+                              shadows.horizon(),
+                              {slots.begin, span.behindAt(index), 0, 0}};
+        draws_.push_back(
+            {addBlock(block), appearanceBlock, static_cast<int>(slots.size()), span.style->blend});
+      });
+    }
+  }
+}
+
+void SpritePass::accumulate(const Plan& plan, Instant instant, const SlotLayout& layout,
+                            const StateTextures& state, const HostView& view, const Shadows& shadows) {
+  listDraws(plan, instant, layout, view, shadows);
+  glBindBuffer(GL_UNIFORM_BUFFER, blockBuffer_);
+  glBufferData(GL_UNIFORM_BUFFER, static_cast<GLsizeiptr>(blocks_.size()), blocks_.data(), GL_STREAM_DRAW);
+
+  // A sum that no style needs is one texel.
+  const auto prepare = [&](Surface& sums, Blend blend) {
+    const bool needed = plan.uses(blend);
+    sums.bind(inputs_.capabilities().float32Blending ? gl::kRgba32f : gl::kRgba16f, needed ? view.width() : 1,
+              needed ? view.height() : 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+  };
+  prepare(smoke_, Blend::kAlpha);
+  prepare(light_, Blend::kAdditive);
+
+  inputs_.bind(plan);
+  state.bind();
+  gl::bindTexture(kSlopesUnit, slopes_.texture());
+  glUseProgram(spriteProgram_);
+  gl::setUniform(spriteProgram_, "viewport", vec2(view.width(), view.height()));
+  gl::setUniform(spriteProgram_, "largestPoint", inputs_.capabilities().maxPointSize);
+  glBindVertexArray(vertexArray_);
+  glViewport(0, 0, view.width(), view.height());
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_ONE, GL_ONE);
+  drawAll(Blend::kAlpha, smoke_);
+  drawAll(Blend::kAdditive, light_);
+}
+
+void SpritePass::drawAll(Blend blend, const Surface& sums) const {
+  glBindFramebuffer(GL_FRAMEBUFFER, sums.framebuffer);
+  gl::setUniform(spriteProgram_, "additive", blend == Blend::kAdditive ? 1 : 0);
+  for (const Draw& draw : draws_) {
+    if (draw.blend != blend) continue;
+    glBindBufferRange(GL_UNIFORM_BUFFER, kSpanSlot, blockBuffer_, static_cast<GLintptr>(draw.spanBlock),
+                      sizeof(SpanBlock));
+    glBindBufferRange(GL_UNIFORM_BUFFER, kAppearanceSlot, blockBuffer_,
+                      static_cast<GLintptr>(draw.appearanceBlock), sizeof(Appearance));
+    if (points_) {
+      glDrawArrays(GL_POINTS, 0, draw.count);
+    } else {
+      glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, draw.count);
+    }
+  }
+}
+
+void SpritePass::resolve() const {
+  glUseProgram(resolveProgram_);
+  gl::bindTexture(0, smoke_.texture);
+  gl::bindTexture(1, light_.texture);
+  gl::setUniform(resolveProgram_, "smoke", 0);
+  gl::setUniform(resolveProgram_, "light", 1);
+  glBindVertexArray(vertexArray_);
+  gl::drawFullscreen();
+}
+
+}  // namespace lapilli::particles

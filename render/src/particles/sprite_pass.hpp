@@ -1,0 +1,62 @@
+#pragma once
+
+#include "engine/shadows.hpp"
+#include "particles/state_textures.hpp"
+
+namespace lapilli::particles {
+
+/// A texture that can be drawn into, and is made again only when its size changes.
+struct Surface {
+  /// Leaves it bound as the framebuffer.
+  void bind(gl::Format format, int newWidth, int newHeight);
+
+  gl::Texture texture;
+  gl::Framebuffer framebuffer;
+  int width = 0;
+  int height = 0;
+};
+
+/// Draws particles as instanced quads or as points. They add up in float textures, so order does not matter.
+class SpritePass {
+ public:
+  SpritePass(const engine::Plan& plan, KernelInputs& inputs, bool points);
+
+  void setSlopes(std::span<const float> slopes) { slopes_.upload(inputs_.capabilities(), slopes); }
+
+  /// Adds up the particles of one instant.
+  void accumulate(const engine::Plan& plan, engine::Instant instant, const SlotLayout& layout,
+                  const StateTextures& state, const engine::HostView& view, const engine::Shadows& shadows);
+
+  /// Draws the sums as premultiplied pixels, with the framebuffer, viewport and blending that are set.
+  void resolve() const;
+
+ private:
+  /// One draw call. Offsets are into `blocks_`.
+  struct Draw {
+    std::size_t spanBlock;
+    std::size_t appearanceBlock;
+    int count;
+    Blend blend;
+  };
+
+  void listDraws(const engine::Plan& plan, engine::Instant instant, const SlotLayout& layout,
+                 const engine::HostView& view, const engine::Shadows& shadows);
+  template <class Block>
+  std::size_t addBlock(const Block& block);
+  void drawAll(Blend blend, const Surface& sums) const;
+
+  KernelInputs& inputs_;
+  bool points_;
+  gl::Program spriteProgram_;
+  gl::Program resolveProgram_;
+  gl::VertexArray vertexArray_;
+  gl::Buffer blockBuffer_;
+  int blockAlignment_ = 0;
+  FloatArray slopes_;
+  Surface smoke_;
+  Surface light_;
+  std::vector<std::byte> blocks_;
+  std::vector<Draw> draws_;
+};
+
+}  // namespace lapilli::particles

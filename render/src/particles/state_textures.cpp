@@ -1,0 +1,34 @@
+#include "particles/state_textures.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "engine/memory_limit.hpp"
+
+namespace lapilli::particles {
+
+SlotLayout::SlotLayout(const engine::Plan& plan, const gl::Capabilities& capabilities) {
+  // Some drivers count a texture's bytes in 31 bits.
+  const std::int64_t side = capabilities.maxTextureSize;
+  engine::requireRoom(plan, std::min<std::int64_t>(side * side, std::numeric_limits<int>::max() / 16 - side),
+                      "this OpenGL driver");
+  std::int64_t slots = 0;
+  for (const engine::EmitterPlan& emitter : plan.emitters()) {
+    rings_.push_back({slots, slots + emitter.capacity()});
+    slots += emitter.capacity();
+  }
+  width_ = static_cast<int>(
+      std::min<std::int64_t>(std::bit_ceil(static_cast<unsigned>(std::sqrt(slots / 2)) + 1), side));
+  height_ = static_cast<int>(std::max<std::int64_t>((slots + width_ - 1) / width_, 1));
+}
+
+StateTextures::StateTextures(const SlotLayout& layout)
+    : positions(gl::makeTexture(gl::kRgba32f, layout.width(), layout.height())),
+      velocities(gl::makeTexture(gl::kRgba32f, layout.width(), layout.height())) {}
+
+void StateTextures::bind() const {
+  gl::bindTexture(kPositionsUnit, positions);
+  gl::bindTexture(kVelocitiesUnit, velocities);
+}
+
+}  // namespace lapilli::particles
