@@ -5,5 +5,6 @@
 namespace lapilli::cli {
 
 // Each `void add<Name>Command(CommandLine&)` is defined in <name>_command.cpp, and called from main.cpp.
+void addBakeCommand(CommandLine& commandLine);
 
 }  // namespace lapilli::cli

@@ -12,6 +12,7 @@ ExitStatus run(int argc, const char* const* argv) {
   try {
     cleanUpOnInterruption();
     CommandLine commandLine;
+    addBakeCommand(commandLine);
     return commandLine.run(argc, argv);
   } catch (const Error& error) {
     note(error.what());

@@ -204,6 +204,14 @@ Dem::~Dem() = default;
 
 bool Dem::contains(double lon, double lat) const { return anyContains(files_->files(), {lon, lat}); }
 
+bool Dem::isMadeFrom(const std::filesystem::path& path) const {
+  std::error_code missing;
+  const std::uintmax_t bytes = std::filesystem::file_size(path, missing);
+  return !missing && std::ranges::any_of(files_->files(), [&](const geo::DemFile* file) {
+    return file->isReadFrom(path, bytes);
+  });
+}
+
 Bake Dem::bake(const BakeOptions& options) const {
   const Plan plan = planBake(*files_, options);
   const std::optional<double> askedHeight = options.origin ? options.origin->height : std::nullopt;

@@ -80,19 +80,27 @@ Affine affineOf(GDALDatasetH dataset, const std::string& path) {
   return affine;
 }
 
-std::string stampOf(GDALDatasetH dataset, const std::string& path) {
-  CPLStringList files(GDALGetFileList(dataset));
-  if (files.FindString(path.c_str()) < 0) files.AddString(path.c_str());
-  std::string stamp;
-  for (int i = 0; i < files.size(); ++i) {
-    VSIStatBufL status;
-    if (VSIStatL(files[i], &status) != 0) continue;
-    // GDAL's times are whole seconds, too coarse for a file that a script rewrites at once.
-    std::error_code notOnDisk;
-    const auto changed = std::filesystem::last_write_time(files[i], notOnDisk).time_since_epoch().count();
-    stamp += fmt::format("{} {} {} {};", CPLGetFilename(files[i]), status.st_size, status.st_mtime, changed);
+StoredFile storedFileOf(std::string name) {
+  namespace fs = std::filesystem;
+  VSIStatBufL status{};
+  const bool found = VSIStatL(name.c_str(), &status) == 0;
+  if (name.starts_with("/vsizip/") || name.starts_with("/vsigzip/")) name.erase(0, name.find('/', 1) + 1);
+  // GDAL's times are whole seconds, too coarse for a file that a script rewrites at once.
+  std::error_code notOnDisk;
+  for (fs::path path = name; path.has_relative_path(); path = path.parent_path()) {
+    const std::uintmax_t bytes = fs::file_size(path, notOnDisk);
+    if (!notOnDisk) return {path, bytes, fs::last_write_time(path, notOnDisk).time_since_epoch().count()};
   }
-  return stamp;
+  return {name, found ? static_cast<std::uintmax_t>(status.st_size) : 0, status.st_mtime};
+}
+
+std::vector<StoredFile> storedFilesOf(GDALDatasetH dataset, const std::string& path) {
+  const CPLStringList names(GDALGetFileList(dataset));
+  std::vector<StoredFile> files{storedFileOf(path)};
+  for (int i = 0; i < names.size(); ++i) {
+    if (names[i] != path) files.push_back(storedFileOf(names[i]));
+  }
+  return files;
 }
 
 ValueCoding codingOf(GDALRasterBandH band, double metresPerUnit) {
@@ -153,7 +161,7 @@ DemFile::DemFile(std::string path, Dataset dataset, const BakeOptions& options, 
   format_ = GDALGetDriverLongName(driver);
   affine_ = affineOf(handle, path_);
   reference_ = referenceOf(handle, path_, affine_, options);
-  stamp_ = stampOf(handle, path_);
+  stored_ = storedFilesOf(handle, path_);
 
   GDALRasterBandH band = GDALGetRasterBand(handle, 1);
   levels_.push_back({-1, GDALGetRasterXSize(handle), GDALGetRasterYSize(handle)});
@@ -200,6 +208,21 @@ void DemFile::locate() {
   for (const Point& point : outline_)
     radius_ = std::max(radius_, 1.02 * distance(centre_, onEllipsoid(point)));
   if (leavesTheGlobe) radius_ = 3 * kEarthRadius;
+}
+
+std::string DemFile::stamp() const {
+  std::string stamp;
+  for (const StoredFile& file : stored_) {
+    stamp += fmt::format("{} {} {};", file.path.filename().string(), file.bytes, file.changed);
+  }
+  return stamp;
+}
+
+bool DemFile::isReadFrom(const std::filesystem::path& path, std::uintmax_t bytes) const {
+  std::error_code missing;
+  return std::ranges::any_of(stored_, [&](const StoredFile& file) {
+    return file.bytes == bytes && std::filesystem::equivalent(file.path, path, missing);
+  });
 }
 
 Point DemFile::pixelAt(Point lonLat) const {

@@ -22,6 +22,12 @@ class DatasetPool {
   std::vector<std::pair<std::string, Dataset>> idle_;
 };
 
+struct StoredFile {
+  std::filesystem::path path;
+  std::uintmax_t bytes = 0;
+  std::int64_t changed = 0;
+};
+
 /// One elevation raster. Threads may share it.
 class DemFile {
  public:
@@ -51,7 +57,10 @@ class DemFile {
   [[nodiscard]] bool randomAccess() const { return randomAccess_; }
 
   /// The size and time of change of the file and its sidecars.
-  [[nodiscard]] const std::string& stamp() const { return stamp_; }
+  [[nodiscard]] std::string stamp() const;
+
+  /// Whether a file of a given size is this one, its archive, a sidecar or a part.
+  [[nodiscard]] bool isReadFrom(const std::filesystem::path& path, std::uintmax_t bytes) const;
 
   /// Longitudes and latitudes spread over the raster and along its edges.
   [[nodiscard]] const std::vector<Point>& outline() const { return outline_; }
@@ -83,7 +92,7 @@ class DemFile {
   std::string path_;
   DatasetPool& pool_;
   std::string format_;
-  std::string stamp_;
+  std::vector<StoredFile> stored_;
   Affine affine_;
   Reference reference_;
   std::vector<Level> levels_;

@@ -6,6 +6,7 @@
 #include <lapilli/geo/dem.hpp>
 #include <lapilli/geo/heightfield_file.hpp>
 
+#include "about_file.hpp"
 #include "gdal_access.hpp"
 #include "heights.hpp"
 #include "plane.hpp"
@@ -98,17 +99,13 @@ std::vector<float> heightsOf(GDALDatasetH dataset, const Grid& grid) {
 Heightfield readHeightfield(const std::filesystem::path& path) {
   const geo::GdalScope gdal;
   const geo::Dataset dataset = geo::openRaster(path.string());
-  try {
+  return geo::aboutFile(path.string(), [&]() -> Heightfield {
     checkFormat(dataset.get());
     const Geodetic origin = originOf(dataset.get());
     const Grid grid = gridOf(dataset.get());
     return {origin, grid, heightsOf(dataset.get(), grid),
             geo::parseNumber(geo::metadataOf(dataset.get(), "LAPILLI_GEOID"))};
-  } catch (const Error& error) {
-    Problem problem = error.problem();
-    problem.file = path.string();
-    throw Error(error.kind(), problem);
-  }
+  });
 }
 
 }  // namespace lapilli

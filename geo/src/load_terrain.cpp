@@ -6,6 +6,7 @@
 #include <lapilli/geo/heightfield_file.hpp>
 #include <lapilli/geo/load_terrain.hpp>
 
+#include "about_file.hpp"
 #include "reframe.hpp"
 #include "text.hpp"
 
@@ -52,7 +53,8 @@ class Loader {
           layers_.size() == 1 || (layer.dem && layer.dem->contains(origin.lon, origin.lat));
       std::optional<BakeOrigin> centre = layer.options.origin;
       if (!centre && aboutOrigin) centre = {origin.lon, origin.lat, origin.height};
-      heightfields.push_back(moved(layer.name, baked(layer, centre), origin));
+      const Heightfield& heightfield = baked(layer, centre);
+      heightfields.push_back(geo::aboutFile(layer.name, [&] { return geo::reframe(heightfield, origin); }));
     }
     return heightfields;
   }
@@ -84,14 +86,6 @@ class Loader {
     return baked(layers_.front(), std::nullopt).origin();
   }
 
-  static Heightfield moved(const std::string& name, const Heightfield& heightfield, const Geodetic& origin) {
-    try {
-      return geo::reframe(heightfield, origin);
-    } catch (const Error& error) {
-      throw Error(error.kind(), {name, "", error.problem().cause, error.problem().remedy});
-    }
-  }
-
   const Scene& scene_;
   std::vector<Layer> layers_;
   std::vector<std::string> notes_;
@@ -106,15 +100,13 @@ Terrain loadTerrain(const Scene& scene, const NoteSink& notes) {
                                 Terrain::kMaxLayers, scene.terrain.size()),
                     R"(Give "terrain": {"dem": PATH} or {"heightfield": PATH}, or a list of these.)"});
   }
-  try {
+  const auto load = [&] {
     Loader loader(scene);
     Terrain terrain(loader.load());
     if (notes) std::ranges::for_each(loader.notes(), notes);
     return terrain;
-  } catch (const Error& error) {
-    if (!error.problem().file.empty()) throw;
-    throw Error(error.kind(), {scene.file, "terrain", error.problem().cause, error.problem().remedy});
-  }
+  };
+  return geo::aboutFile(scene.file, load, "terrain");
 }
 
 }  // namespace lapilli

@@ -13,7 +13,8 @@ class Terrain {
 
   Terrain(Heightfield only);
 
-  /// `layers` go finest first, and must share an origin.
+  /// `layers` go finest first, and must share an origin. Each takes the ground of the coarser ones in its
+  /// holes, and is bent to meet that ground at its rim, so that a sliding particle finds no step.
   explicit Terrain(std::vector<Heightfield> layers);
 
   [[nodiscard]] std::span<const Heightfield> layers() const { return layers_; }

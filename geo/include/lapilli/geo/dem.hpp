@@ -44,6 +44,9 @@ class Dem {
   /// Whether a place lies within one of the files, on data or not.
   [[nodiscard]] bool contains(double lon, double lat) const;
 
+  /// Whether a file on disk is one of its rasters, under whatever name.
+  [[nodiscard]] bool isMadeFrom(const std::filesystem::path& path) const;
+
   /// Uses the options that say what to make: `origin`, `size`, `resolution` and `fill`.
   [[nodiscard]] Bake bake(const BakeOptions& options) const;
 

@@ -1,0 +1,137 @@
+"""Nodata, voids and mosaics."""
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from dems import ARC_SECOND, DEGREE_PLACE, UTM_PLACE, bake, hills, moved, write_dem
+from enu_oracle import undulation
+from harness import lapilli, refusal
+from osgeo import gdal
+
+ORIGIN = ["--origin", "14.99773,37.76,0"]
+
+
+def ramp(rows=80):
+    y, x = np.mgrid[:rows, :rows]
+    return -500.0 + 2 * x - y
+
+
+@pytest.mark.parametrize("marker, kind", [(-32768, gdal.GDT_Int16), (np.nan, gdal.GDT_Float32),
+                                          (3.4e38, gdal.GDT_Float32), (-1.7e308, gdal.GDT_Float64),
+                                          (-9999, gdal.GDT_Int32)])
+@pytest.mark.parametrize("declared", [True, False])
+def test_voids_are_filled_and_a_border_is_no_ground(marker, kind, declared):
+    whole = bake(write_dem("whole.tif", ramp()), *ORIGIN, "--size", 1600)
+    values = np.full((80, 80), float(marker))
+    values[10:70, 10:70] = ramp()[10:70, 10:70]
+    values[20:35, 25:45] = values[50, 50] = marker
+    write_dem("dem.tif", values, kind=kind, nodata=marker if declared else None)
+    baked = bake("dem.tif", *ORIGIN, "--size", 1600)
+    assert baked.up[12:68, 12:68] == pytest.approx(whole.up[12:68, 12:68], abs=0.01)
+    assert np.nanmax(np.abs(baked.up - whole.up)) < 0.01
+    assert np.isnan(baked.up[:9]).all() and np.isnan(baked.up[:, 71:]).all()
+    assert ("taken as nodata" in baked.run.stderr) == (not declared and not np.isnan(marker))
+
+
+def test_each_fill_and_its_reported_share():
+    values = np.full((80, 80), 50.0)
+    values[:, :20] = values[10:20, 50:60] = np.nan
+    write_dem("dem.tif", values)
+    shares = {fill: json.loads(lapilli("bake", "dem.tif", "-o", "out.tif", "--fill", fill, "--json").stdout)
+              for fill in ["none", "voids", "sea"]}
+    assert shares["none"]["filled_share"] == 0
+    assert shares["voids"]["filled_share"] == pytest.approx(121 / 6400, rel=0.2)
+    assert shares["voids"]["no_ground_share"] == shares["sea"]["sea_share"] == pytest.approx(0.28, abs=0.03)
+    sea = bake("dem.tif", "--fill", "sea", "--size", 60_000, "--resolution", 30)
+    assert not np.isnan(sea.up).any()
+    lon, lat, height = sea.frame.to_geodetic(sea.east[3, 5], sea.north[3, 5], sea.up[3, 5])
+    assert height == pytest.approx(undulation(lon, lat), abs=0.02)
+
+
+@pytest.mark.parametrize("size", [100, 500])
+def test_a_void_that_the_edge_of_a_site_cuts_is_still_filled(size):
+    expected = bake(write_dem("whole.tif", ramp()), *ORIGIN, "--size", size).up
+    values = ramp()
+    values[30:50, 30:70] = np.nan
+    assert bake(write_dem("dem.tif", values), *ORIGIN, "--size", size).up == pytest.approx(expected, abs=0.01)
+
+
+def test_a_bay_that_the_edge_of_a_site_cuts_stays_open():
+    values = ramp()
+    values[30:50, 45:] = np.nan
+    assert np.isnan(bake(write_dem("dem.tif", values), *ORIGIN, "--size", 600).up[15, 25:]).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_voids_are_filled_within_the_range_of_the_data(seed):
+    values = hills(seed=seed)
+    inner = values[8:-8, 8:-8]
+    inner[np.random.default_rng(seed).random(inner.shape) < 0.1 + 0.2 * seed] = np.nan
+    baked = bake(write_dem("dem.tif", values), "--size", 1500, "--vertical-datum", "ellipsoid")
+    heights = baked.up + baked.frame.height
+    assert np.nanmin(values) - 0.2 <= heights.min() and heights.max() <= np.nanmax(values)
+
+
+def test_an_origin_on_no_ground_needs_a_height():
+    values = ramp()
+    values[:, 30:] = np.nan
+    write_dem("dem.tif", values)
+    assert "no ground at the origin" in refusal("bake", "dem.tif", "-o", "out.tif", "--origin", "14.99773,37.76")
+    assert np.nanmin(np.abs(bake("dem.tif").up)) < 1
+
+
+def test_a_mask_band_is_nodata():
+    dataset = gdal.Open(write_dem("dem.tif", ramp()), gdal.GA_Update)
+    dataset.CreateMaskBand(gdal.GMF_PER_DATASET)
+    dataset.GetRasterBand(1).GetMaskBand().WriteArray(np.where(np.arange(80) < 60, 255, 0) + np.zeros((80, 1)))
+    del dataset
+    row = bake("dem.tif").up[40]
+    assert np.isnan(row[61:]).all() and not np.isnan(row[1:59]).any()
+
+
+@pytest.mark.parametrize("arguments", [[], ["--resolution", 11], ["--resolution", 250]])
+@pytest.mark.parametrize("overlap", [0, 1])
+def test_four_tiles_give_the_heightfield_of_one_file(arguments, overlap):
+    values = hills()
+    whole = bake(write_dem("whole.tif", values, DEGREE_PLACE, "EPSG:4326"), "--fill", "none", *arguments)
+    for top, bottom in [(0, 37 + overlap), (37, 80)]:
+        for left, right in [(0, 45 + overlap), (45, 80)]:
+            write_dem(f"tiles/{top}/{left}.tif", values[top:bottom, left:right], moved(DEGREE_PLACE, left, top),
+                      "EPSG:4326")
+    Path("tiles/readme.txt").write_text("Not a raster.")
+    write_dem("tiles/0/0_num.tif", values * 0, DEGREE_PLACE, "EPSG:4326")
+    assert bake("tiles", "--fill", "none", *arguments).up == pytest.approx(whole.up, abs=2e-3, nan_ok=True)
+
+
+def test_tiles_join_across_the_antimeridian():
+    values = hills()
+    place = (180 - 40 * ARC_SECOND, ARC_SECOND, 0, -17, 0, -ARC_SECOND)
+    whole = bake(write_dem("whole.tif", values, place, "EPSG:4326"))
+    write_dem("a.tif", values[:, :40], place, "EPSG:4326")
+    write_dem("b.tif", values[:, 40:], (-180, *place[1:]), "EPSG:4326")
+    assert bake("a.tif", "b.tif").up == pytest.approx(whole.up, abs=2e-3, nan_ok=True)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_finest_file_wins_and_the_coarser_fills_its_holes(order):
+    fine = np.full((100, 100), 200.0)
+    fine[10:30, 10:30] = np.nan
+    write_dem("fine.tif", fine / 0.3048, (499_550, 5, 0, 4_179_450, 0, -5), unit="ft")
+    write_dem("coarse.tif", np.full((80, 80), 100), (14.98, 0.0005, 0, 37.78, 0, -0.0005), "EPSG:4326")
+    baked = bake(*["fine.tif", "coarse.tif"][::order], *ORIGIN, "--size", 1500, "--vertical-datum", "ellipsoid")
+    assert baked.cell == 5
+    assert [baked.ground(0, 0), baked.ground(600, 0), baked.ground(-150, 150)] == pytest.approx([200, 100, 100],
+                                                                                                abs=0.05)
+
+
+@pytest.mark.parametrize("resolution", [5, 130])
+def test_neighbours_on_different_grids_leave_no_seam(resolution):
+    def plane(cell, rows, columns, west):
+        return 0.1 * (west + (np.arange(columns) + 0.5) * cell) + np.zeros((rows, 1))
+
+    area = [*ORIGIN, "--size", 1300, "--resolution", resolution, "--fill", "none"]
+    expected = bake(write_dem("whole.tif", plane(20, 80, 80, 0)), *area).up
+    write_dem("west.tif", plane(20, 80, 38, 0))
+    write_dem("east.tif", plane(7, 228, 120, 760), (UTM_PLACE[0] + 760, 7, 0, UTM_PLACE[3], 0, -7))
+    assert bake("west.tif", "east.tif", *area).up == pytest.approx(expected, abs=1.1)
