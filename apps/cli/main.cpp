@@ -13,6 +13,10 @@ ExitStatus run(int argc, const char* const* argv) {
     cleanUpOnInterruption();
     CommandLine commandLine;
     addBakeCommand(commandLine);
+    addInitCommand(commandLine);
+    addInfoCommand(commandLine);
+    addRenderCommand(commandLine);
+    addSimulateCommand(commandLine);
     return commandLine.run(argc, argv);
   } catch (const Error& error) {
     note(error.what());

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <lapilli/headless/context.hpp>
+#include <lapilli/render/overlay.hpp>
+
+#include "command.hpp"
+
+namespace lapilli::cli {
+
+/// Adds --backend, --draw and --threads.
+void addEngineOptions(Command& command, OverlayOptions& options);
+
+[[nodiscard]] std::string_view nameOf(Backend backend);
+[[nodiscard]] std::string_view nameOf(DrawMode mode);
+
+/// An overlay with no window. It starts a GL driver only when something will use it.
+class Engine {
+ public:
+  Engine(const Scene& scene, const Terrain& terrain, const OverlayOptions& options);
+
+  [[nodiscard]] Overlay& overlay() { return overlay_; }
+
+  /// The overlay's context, or a new one. It lasts as long as the engine.
+  [[nodiscard]] GlLoader gl();
+
+ private:
+  std::optional<HeadlessContext> context_;
+  Overlay overlay_;
+};
+
+/// The scene's terrain, with the bake's notes shown.
+[[nodiscard]] Terrain terrainOf(const Scene& scene);
+
+/// The scene's own camera, or else the default one for a picture of this shape.
+[[nodiscard]] Camera cameraOf(const Scene& scene, const Terrain& terrain, double aspect, int threads);
+
+}  // namespace lapilli::cli

@@ -1,0 +1,139 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <lapilli/core/output_file.hpp>
+#include <lapilli/core/placement.hpp>
+#include <lapilli/core/scene_file.hpp>
+#include <lapilli/geo/describe.hpp>
+#include <sstream>
+
+#include "bake_options.hpp"
+#include "commands.hpp"
+#include "console.hpp"
+#include "engine.hpp"
+#include "option_values.hpp"
+
+namespace lapilli::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t kLongestStarterBytes = 1 << 20;
+
+struct Request {
+  fs::path terrain;
+  fs::path output;
+  std::string preset = "eruption";
+  std::optional<AboveGround> at;
+  bool force = false;
+  BakeOptions bake;
+};
+
+AboveGround parsePlace(const std::string& text) {
+  const std::vector<std::string_view> parts = split(text, ',');
+  if (parts.size() != 2) {
+    throw badInput(
+        {"", "", fmt::format("\"{}\" is not a place.", text), "Write LON,LAT, such as 14.99,37.75."});
+  }
+  return {parseNumber(parts[0], -360, 360), parseNumber(parts[1], -90, 90)};
+}
+
+/// Whether a file is as `init` left it, so that replacing it loses nobody's work.
+bool isUneditedStarter(const fs::path& file) {
+  if (fs::file_size(file) > kLongestStarterBytes) return false;
+  try {
+    std::ostringstream stream;
+    stream << std::ifstream(file, std::ios::binary).rdbuf();
+    const std::string text = stream.str();
+    const Scene scene = parseScene(text, "", "");
+    if (scene.terrain.empty() || scene.emitters.empty()) return false;
+    return std::ranges::any_of(presetNames(), [&](const std::string& preset) {
+      return text == starterScene(scene.terrain[0], scene.emitters[0].settings.position, preset);
+    });
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void checkReplaceable(const Request& request) {
+  const fs::path& output = request.output;
+  if (!fs::is_regular_file(output) || fs::is_empty(output)) return;
+  if (std::error_code ignored; fs::equivalent(output, request.terrain, ignored)) {
+    throw badInput({output.string(), "", "The scene would replace its own terrain.", "Name a .json file."});
+  }
+  if (!request.force && !isUneditedStarter(output)) {
+    throw badInput({output.string(), "", "The file exists, and is not an unedited starter scene.",
+                    "Choose another name, or replace it with --force."});
+  }
+}
+
+/// A link to the terrain stays a link, since its name and neighbours can tell where it lies.
+fs::path pathFromScene(const Request& request) {
+  const fs::path terrain = fs::absolute(request.terrain);
+  const fs::path folder = fs::weakly_canonical(fs::absolute(request.output).parent_path());
+  const fs::path resolved = fs::weakly_canonical(terrain.parent_path()) / terrain.filename();
+  const fs::path relative = resolved.lexically_proximate(folder);
+  // Two places that share only the root are unlikely to move together.
+  const bool climbsToRoot =
+      std::count(relative.begin(), relative.end(), "..") + 1 == std::distance(folder.begin(), folder.end());
+  return climbsToRoot ? resolved : relative;
+}
+
+AboveGround summitOf(const TerrainSource& source) {
+  const auto* dem = std::get_if<DemSource>(&source);
+  const Geodetic summit = dem != nullptr
+                              ? findSummit(*dem)
+                              : describeHeightfield(std::get<HeightfieldSource>(source).path).summit;
+  const auto toACentimetre = [](double degrees) { return std::round(degrees * 1e7) / 1e7; };
+  return {toACentimetre(summit.lon), toACentimetre(summit.lat)};
+}
+
+ExitStatus init(const Request& request) {
+  checkReplaceable(request);
+  OutputFile file(request.output);
+  const bool baked = rasterKind(request.terrain) == RasterKind::kHeightfield;
+  if (baked && request.bake != BakeOptions()) {
+    throw badInput({request.terrain.string(), "", "The file is already a heightfield.",
+                    "Leave out the options for DEMs."});
+  }
+  const auto sourceAt = [&](const fs::path& path) {
+    return baked ? TerrainSource(HeightfieldSource{path}) : DemSource{{path}, request.bake};
+  };
+  const AboveGround place = request.at ? *request.at : summitOf(sourceAt(request.terrain));
+  const std::string text = starterScene(sourceAt(pathFromScene(request)), place, request.preset);
+
+  // Only a scene that loads is written.
+  const Scene scene = parseScene(text, request.output.parent_path(), request.terrain.string());
+  (void)placeEmitter(place, terrainOf(scene), request.terrain.string(), request.at ? "--at" : "summit");
+  file.write(text);
+  file.commit();
+  writeResult(fmt::format("{}: {} at lon {}, lat {}\n", request.output.string(), request.preset, place.lon,
+                          place.lat));
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+void addInitCommand(CommandLine& commandLine) {
+  using Text = const std::string&;
+  const auto request = std::make_shared<Request>();
+  Request& r = *request;
+  Command& command = commandLine.add("init", "Write a starter scene: by default, an eruption at the summit");
+  command.option(
+      "DEM", "FILE", "A DEM, a folder of them, or a heightfield", [&r](Text text) { r.terrain = text; },
+      Command::Times::kOnce);
+  command.option(
+      "-o,--output", "SCENE.json", "The scene to write", [&r](Text text) { r.output = text; },
+      Command::Times::kOnce);
+  command.option("--preset", fmt::format("{}", fmt::join(presetNames(), "|")),
+                 "The effect. Default: eruption", [&r](Text text) { r.preset = text; });
+  command.option("--at", "LON,LAT", "Where it stands. Default: the summit",
+                 [&r](Text text) { r.at = parsePlace(text); });
+  command.flag("--force", "Replace a file that is not an unedited starter scene", r.force);
+  addDemOptions(command, r.bake);
+  command.action([request] { return init(*request); });
+}
+
+}  // namespace lapilli::cli
