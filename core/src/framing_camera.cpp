@@ -24,7 +24,10 @@ constexpr int kStepsAlongASightLine = 48;
 // What a view's merits are worth, as shares of the points in sight.
 constexpr double kCostOfADegreeUp = 0.006;
 constexpr double kCostOfDoubleDistance = 0.15;
-constexpr double kCostOfFacingSouth = 0.02;
+constexpr double kCostOfFacingAway = 0.1;
+
+// Towards an evening sun, where the ground is dark behind the particles.
+constexpr double kFavouriteAzimuthDegrees = 225;
 
 constexpr std::size_t kSampleParticles = 1500;
 constexpr std::size_t kSampleRevisions = 16;
@@ -139,7 +142,7 @@ Camera cameraAround(std::span<const Enu> points, double radius, const Terrain& t
       const Vector eye = closestEye(points, radius, forward, aspect);
       const double distance = glm::dot(centre - eye, forward);
       double cost = kCostOfADegreeUp * elevationDegrees + kCostOfDoubleDistance * std::log2(distance) +
-                    kCostOfFacingSouth * (1 - std::cos(azimuth)) / 2;
+                    kCostOfFacingAway * (1 - std::cos(azimuth - glm::radians(kFavouriteAzimuthDegrees))) / 2;
       if (isUnderground(eye - Vector(0, 0, 0.02 * distance), terrain)) cost += 2;
       if (cost < leastCost) cost += shareHidden(points, eye, terrain);
       if (cost >= leastCost) continue;
