@@ -6,7 +6,6 @@ namespace lapilli::cli {
 
 // Each `void add<Name>Command(CommandLine&)` is defined in <name>_command.cpp, and called from main.cpp.
 void addBakeCommand(CommandLine& commandLine);
-
 void addInitCommand(CommandLine& commandLine);
 void addInfoCommand(CommandLine& commandLine);
 void addRenderCommand(CommandLine& commandLine);

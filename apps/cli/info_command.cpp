@@ -196,7 +196,7 @@ void addInfoCommand(CommandLine& commandLine) {
   command.option("FILE", "FILE", "Without one, this machine's back ends",
                  [&r](const std::string& text) { r.file = text; });
   command.flag("--json", "Print JSON", r.json);
-  addDemOptions(command, r.bake);
+  addDemReadingOptions(command, r.bake);
   command.action([request] {
     const Report report = reportOn(*request);
     writeResult(request->json ? asJson(report, 2) + "\n" : asText(report));

@@ -132,7 +132,7 @@ void addInitCommand(CommandLine& commandLine) {
   command.option("--at", "LON,LAT", "Where it stands. Default: the summit",
                  [&r](Text text) { r.at = parsePlace(text); });
   command.flag("--force", "Replace a file that is not an unedited starter scene", r.force);
-  addDemOptions(command, r.bake);
+  addDemReadingOptions(command, r.bake);
   command.action([request] { return init(*request); });
 }
 
