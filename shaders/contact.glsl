@@ -26,6 +26,15 @@ FN Real leaning(Real speed, Real heading) {
   return select(heading < 0.0f, min(speed, -kLeaning), max(speed, kLeaning));
 }
 
+/// Turns a velocity that was found on the tangent plane so that it lies in the twisted patch. The ground
+/// does no work, so the speed changes only by the height between the two.
+FN Vec3 followTwist(Vec3 velocity, Vec3 normal, Vec3 force, Real twist, Real east, Real north) {
+  Real turn = twist * normal.z * (east * velocity.y + north * velocity.x);
+  Real square = dot(velocity, velocity) + 1e-20f;
+  Real kept = max(square + 2.0f * force.z * twist * east * north, 0.0f);
+  return (velocity + normal * turn) * sqrt(kept / (square + turn * turn));
+}
+
 /// Resolves a contact, then slides to the end of the step, the edge of the patch or a standstill.
 FN void slideCell(INOUT(Mover) mover) {
   Vec3 position = mover.particle.position;
@@ -69,8 +78,7 @@ FN void slideCell(INOUT(Mover) mover) {
   // The ground bears the weight and bends the path, but cannot pull.
   Real load = 2.0f * twist * velocity.x * velocity.y * normal.z - dot(force, normal);
   Mask liftsOff = load < 0.0f;
-  load = max(load, 0.0f);
-  Real grip = friction * load;
+  Real grip = friction * max(load, 0.0f);
   Mask still = speed < kStill;
   Mask rests = still && !airborne && !liftsOff;
   if (anyLane(still)) {
@@ -85,7 +93,7 @@ FN void slideCell(INOUT(Mover) mover) {
   Real braking = grip - dot(pull, direction);
   Mask stops = !still && speed < braking * mover.remaining;
   Real duration = select(stops, speed / max(braking, 1e-20f), mover.remaining);
-  Arc arc = arcOf(velocity, force + normal * load - direction * grip, drag, duration);
+  Arc arc = arcOf(velocity, select(liftsOff, force, pull) - direction * grip, drag, duration);
   Vec3 chord = arc.along + arc.bend;
   Real exitEast = shareWithin(chord.x, cell.west, cell.east);
   Real exitNorth = shareWithin(chord.y, cell.south, cell.north);
@@ -98,7 +106,8 @@ FN void slideCell(INOUT(Mover) mover) {
   mover.particle.position = Vec3(position.x + east, position.y + north, select(cell.solid, up, position.z));
 
   Vec3 zero = Vec3(0.0f, 0.0f, 0.0f);
-  velocity = select(stops && s >= 1.0f, zero, velocity + arc.kick * s);
+  velocity = followTwist(velocity + arc.kick * s, normal, force, select(liftsOff, 0.0f, twist), east, north);
+  velocity = select(stops && s >= 1.0f, zero, velocity);
   velocity.x = select(heldEast, leaning(0.0f, -arrival.x),
                       select(s < 1.0f && exitEast <= s, leaning(velocity.x, chord.x), velocity.x));
   velocity.y = select(heldNorth, leaning(0.0f, -arrival.y),

@@ -7,7 +7,7 @@ flat out vec4 peak;       // What the centre adds to the sums.
 flat out vec3 footprint;  // The centre in window coordinates, and -1 / (2 variance).
 
 /// Sampled at pixel centres, a narrower Gaussian would twinkle.
-const float kLeastVariance = 0.25;
+const float kLeastVariance = 0.33;
 
 /// Where a quad ends: a small part of one 8-bit step, and of the peak, for faint particles that pile up.
 const float kFaintest = 5e-4;

@@ -11,7 +11,7 @@ namespace {
 constexpr int kPhases = 1 << Footprints::kPhaseBits;
 
 /// A cell's weight by its distance from the centre, in phases.
-using Profile = std::array<double, Footprints::kTaps / 2 * kPhases + 1>;
+using Profile = std::array<double, Footprints::kWideTaps / 2 * kPhases + 1>;
 
 /// A Gaussian integrated over a cell, lowered to end at `reach` cells, so that no tap appears with a jump.
 Profile profileOf(double variance, int reach) {
@@ -38,21 +38,23 @@ void addShape(Footprints& table, unsigned shape) {
   constexpr std::uint32_t kMiddle = 1U << (Footprints::kShapeShift - 1);
   const double variance =
       std::bit_cast<float>((shape + Footprints::kFirstShape) << Footprints::kShapeShift | kMiddle);
-  const int reach = variance < Footprints::kFourTapVariance  ? 2
-                    : variance < Footprints::kSixTapVariance ? 3
-                                                             : 4;
-  // Lowering narrows it, so start wider.
+  const int reach = variance < Footprints::kFourTapVariance    ? 2
+                    : variance < Footprints::kSixTapVariance   ? 3
+                    : variance < Footprints::kEightTapVariance ? 4
+                                                               : 6;
+  const int taps = std::max(2 * reach, Footprints::kTaps);
+  // Lowering narrows it and raises its peak. Starting this much wider puts the peak back.
   const Profile profile =
-      profileOf(variance * std::pow(variance / varianceOf(profileOf(variance, reach)), 1.4), reach);
+      profileOf(variance * std::pow(variance / varianceOf(profileOf(variance, reach)), 0.4), reach);
 
   for (int phase = 0; phase < kPhases; ++phase) {
-    std::array<double, Footprints::kTaps> weights{};
-    std::array<double, Footprints::kTaps> offsets{};
+    std::array<double, Footprints::kWideTaps> weights{};
+    std::array<double, Footprints::kWideTaps> offsets{};
     double sum = 0;
     double mean = 0;
     double spread = 0;
-    for (int tap = 0; tap < Footprints::kTaps; ++tap) {
-      const int distance = (tap - Footprints::kTapsBefore) * kPhases - phase;
+    for (int tap = 0; tap < taps; ++tap) {
+      const int distance = (tap + 1 - taps / 2) * kPhases - phase;
       weights[tap] = profile[std::abs(distance)];
       offsets[tap] = static_cast<double>(distance) / kPhases;
       sum += weights[tap];
@@ -64,10 +66,11 @@ void addShape(Footprints& table, unsigned shape) {
     // are only for pixels, where that pull is what a true picture has.
     const double tilt = variance < 0.25 ? 0 : -mean / (spread / sum - mean * mean);
     const unsigned entry = LAPILLI_FOOTPRINT_ENTRY(shape, phase);
-    for (int tap = 0; tap < Footprints::kTaps; ++tap) {
+    for (int tap = 0; tap < taps; ++tap) {
       const auto weight = static_cast<float>(weights[tap] / sum * (1 + tilt * (offsets[tap] - mean)));
       // Their products must not be denormal, which is slow.
-      table.weights[entry][tap] = weight < 1e-6F ? 0 : weight;
+      table.weights[entry + tap / Footprints::kTaps * Footprints::kToSecondEntry][tap % Footprints::kTaps] =
+          weight < 1e-6F ? 0 : weight;
       table.concentration[entry] += weight * weight;
     }
   }

@@ -22,34 +22,44 @@ constexpr auto kShareOfByte = [] {
   return shares;
 }();
 
-/// Adds the middle `kRows` rows of each splat.
-template <int kChannels, int kRows>
+/// Adds `kTaps` rows of a splat, and at least as many columns.
+template <int kChannels, int kTaps>
+FN void addSplat(const Splat& splat, const Footprints& footprints, float* tile, std::size_t stride) {
+  constexpr int kFirstRow = std::max(Footprints::kTaps - kTaps, 0) / 2;
+  constexpr int kFirstColumn = kTaps % kLanes == 0 ? kFirstRow : 0;
+  const uint cell = splat.massAndCell;
+  float* corner =
+      tile + ((cell >> Pyramid::kTileWidthBits) % Pyramid::kTileHeight + kFirstRow) * kChannels * stride +
+      cell % Pyramid::kTileWidth;
+  const uint down = splat.down;
+#pragma GCC unroll 3
+  for (int column = kFirstColumn; column < kFirstRow + kTaps; column += kLanes) {
+    const Real across = load(&footprints.weightOf(splat.across, column)) * uintBitsToFloat(cell);
+    Real channels[kChannels];
+#pragma GCC unroll 4
+    for (int channel = 0; channel < kChannels; ++channel) {
+      channels[channel] = kChannels > 1 && channel < 3 ? across * kShareOfByte[splat.color[channel]] : across;
+    }
+    float* sums = corner + column;
+#pragma GCC unroll 12
+    for (int row = kFirstRow; row < kFirstRow + kTaps; ++row) {
+      const Real weight = footprints.weightOf(down, row);
+#pragma GCC unroll 4
+      for (int channel = 0; channel < kChannels; ++channel, sums += stride)
+        store(load(sums) + channels[channel] * weight, sums);
+    }
+  }
+}
+
+/// Adds splats of up to `kTaps` taps. Rows of zeros cost less than telling narrow splats apart.
+template <int kChannels, int kTaps>
 HWY_NOINLINE void deposit(std::span<const Splat> splats, const Footprints& footprints, float* tile,
                           std::size_t stride) {
-  constexpr int kFirstRow = (Footprints::kTaps - kRows) / 2;
-  constexpr int kFirstTap = kRows == 4 && kLanes <= 4 ? 2 : 0;
   for (const Splat& splat : splats) {
-    const float* down = footprints.weights[splat.down];
-    const uint cell = splat.massAndCell;
-    float* corner =
-        tile + ((cell >> Pyramid::kTileWidthBits) % Pyramid::kTileHeight + kFirstRow) * kChannels * stride +
-        cell % Pyramid::kTileWidth;
-    for (int tap = kFirstTap; tap < Footprints::kTaps - kFirstTap; tap += kLanes) {
-      const Real across = load(footprints.weights[splat.across] + tap) * uintBitsToFloat(splat.massAndCell);
-      Real channels[kChannels];
-#pragma GCC unroll 4
-      for (int channel = 0; channel < kChannels; ++channel) {
-        channels[channel] =
-            kChannels > 1 && channel < 3 ? across * kShareOfByte[splat.color[channel]] : across;
-      }
-      float* sums = corner + tap;
-#pragma GCC unroll 8
-      for (int row = kFirstRow; row < kFirstRow + kRows; ++row) {
-        const Real weight = down[row];
-#pragma GCC unroll 4
-        for (int channel = 0; channel < kChannels; ++channel, sums += stride)
-          store(load(sums) + channels[channel] * weight, sums);
-      }
+    if (kTaps > Footprints::kTaps && !Footprints::isWide(splat.down)) {
+      addSplat<kChannels, Footprints::kTaps>(splat, footprints, tile, stride);
+    } else {
+      addSplat<kChannels, kTaps>(splat, footprints, tile, stride);
     }
   }
 }
@@ -66,17 +76,19 @@ void depositTiles(const Pyramid& pyramid, int band, std::span<const SortedSplats
     for (const SortedSplats& batch : batches) {
       const std::span<const Splat> splats = batch.inBins(firstBin + column, firstBin + column + 1);
       if (splats.empty()) continue;
-      used.include({left, left + Pyramid::kTileWidth + Footprints::kTaps});
+      used.include({left, left + Pyramid::kTileWidth + Footprints::kWideTaps});
       if (batch.widest < Footprints::kFourTapVariance) {
         deposit<kChannels, 4>(splats, footprints, tile, canvas.stride);
       } else if (batch.widest < Footprints::kSixTapVariance) {
         deposit<kChannels, 6>(splats, footprints, tile, canvas.stride);
-      } else {
+      } else if (batch.widest < Footprints::kEightTapVariance) {
         deposit<kChannels, 8>(splats, footprints, tile, canvas.stride);
+      } else {
+        deposit<kChannels, 12>(splats, footprints, tile, canvas.stride);
       }
     }
   }
-  for (int row = top; row < top + Pyramid::kTileHeight + Footprints::kTaps; ++row)
+  for (int row = top; row < top + Pyramid::kTileHeight + Footprints::kWideTaps; ++row)
     canvas.used[row].include(used);
 }
 

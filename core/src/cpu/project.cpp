@@ -34,14 +34,23 @@ struct LookKernel : SpanKernel {
 /// What enlarging a level adds to a variance, over all the finer levels, is (4^level - 1) / 4 square pixels.
 constexpr float kEnlargingVariance = 0.25F;
 
+/// Enlarging also flattens a peak, by up to 3 % each way. This much less variance halves that.
+constexpr float kSharpening = 0.03F;
+
+/// Below this opacity, a footprint of half the cells is wrong by under 1 % of full alpha.
+constexpr float kFaint = 0.05F;
+
+/// A centre farther than this many cells outside the picture leaves no trace in it.
+constexpr float kOverhang = Footprints::kWideTaps / 2.0F + 1;
+
 /// A footprint's place along one axis.
 struct Taps {
   UInt firstCell;
   UInt entry;
 };
 
-/// `centre` is in cells, from the edge of the whole pyramid.
-FN Taps tapsOf(Real centre, Real offset, UInt shape, Mask inPixels) {
+/// `centre` is in cells, from the edge of the picture.
+FN Taps tapsOf(Real centre, Real firstTapOffset, UInt shape, Mask inPixels) {
   constexpr auto kPhases = static_cast<float>(1 << Footprints::kPhaseBits);
   constexpr uint kFineMask = (1U << Footprints::kFinePhaseBits) - 1;
   // The margin makes it positive, so that truncating rounds.
@@ -49,9 +58,8 @@ FN Taps tapsOf(Real centre, Real offset, UInt shape, Mask inPixels) {
       (centre + (Pyramid::kMargin - 0.5F)) * kPhases + select(inPixels, 0.5F * (kFineMask + 1), 0.5F);
   const UInt fixed = toUInt(phases) & select(inPixels, ~kFineMask, ~0U);
   const UInt phase = fixed & ((1U << Footprints::kPhaseBits) - 1);
-  return {
-      (fixed >> Footprints::kPhaseBits) + toUInt(offset) - uint{Pyramid::kMargin + Footprints::kTapsBefore},
-      LAPILLI_FOOTPRINT_ENTRY(shape, phase)};
+  return {(fixed >> Footprints::kPhaseBits) + toUInt(firstTapOffset) - uint{Pyramid::kMargin},
+          LAPILLI_FOOTPRINT_ENTRY(shape, phase)};
 }
 
 }  // namespace
@@ -70,27 +78,33 @@ void projectSpan(const Projection& projection, const Span& span, Ring ring, Loos
     LookKernel::Sprite sprite = kernel.spriteOf(LookKernel::loadParticle(walk.fields()), walk.behind());
     sprite.variance = min(sprite.variance, mostVariance - 0.34F);
 
-    // Each level takes variances from 1/2 to 2 square cells, counting what enlarging adds.
+    // Each level takes variances from 1 to 4 square cells, counting what enlarging adds, or 1/2 to 2 if
+    // faint.
     const Real total = sprite.variance + (kernel.kPixelVariance + kEnlargingVariance);
-    const UInt level = ((floatBitsToUint(max(total, 0.5F)) >> 23) - 126U) >> 1;
+    const UInt level =
+        ((floatBitsToUint(max(select(sprite.opacity < kFaint, total + total, total), 1.0F)) >> 23) - 127U) >>
+        1;
     const Real perPixel = uintBitsToFloat((127U - level) << 23);
     const Real x = sprite.x * perPixel;
     const Real y = sprite.y * perPixel;
-    const Mask shown = sprite.shown && walk.within() && min(x, y) > -5.0F &&
+    const Mask shown = sprite.shown && walk.within() && min(x, y) > -kOverhang &&
                        max(x - perPixel * static_cast<float>(pyramid.width),
-                           y - perPixel * static_cast<float>(pyramid.height)) < 5.0F;
+                           y - perPixel * static_cast<float>(pyramid.height)) < kOverhang;
     if (!anyLane(shown)) continue;
 
     const Mask inPixels = level < 1U;
     const Real variance = select(shown,
-                                 clamp(total * perPixel * perPixel - kEnlargingVariance,
+                                 clamp(total * perPixel * perPixel - select(inPixels, kEnlargingVariance,
+                                                                            kEnlargingVariance + kSharpening),
                                        Footprints::kLeastVariance, Footprints::kMostVariance),
                                  Footprints::kLeastVariance);
     const UInt shape = (floatBitsToUint(variance) >> Footprints::kShapeShift) - Footprints::kFirstShape;
     const Real top = anyLane(shown && !inPixels) ? elementOf(pyramid.tops.data(), select(shown, level, 0U))
                                                  : Real(pyramid.tops[0]);
-    const Taps across = tapsOf(x, static_cast<float>(Pyramid::kMargin), shape, inPixels);
-    const Taps down = tapsOf(y, top, shape, inPixels);
+    const Real tapsBefore = select(variance < Footprints::kEightTapVariance, Footprints::kTaps / 2.0F - 1,
+                                   Footprints::kWideTaps / 2.0F - 1);
+    const Taps across = tapsOf(x, static_cast<float>(Pyramid::kMargin) - tapsBefore, shape, inPixels);
+    const Taps down = tapsOf(y, top - tapsBefore, shape, inPixels);
     widest = max(widest, variance);
 
     Real mass = kernel.lightOf(sprite);

@@ -13,13 +13,14 @@ namespace {
 
 #include "shaders/bearing.glsl"
 
-constexpr float kNothingInTheWay = -1e9F;
+constexpr float kNothingInTheWay = -1e20F;
 
 /// Neighbouring rays, and the steepest ground that each has met.
 struct Bundle {
   Real east, north;  ///< The larger is 1 or -1.
   Real firstRow;
   Real rowMetres;
+  Real lastApproachRow;
   Real approachMetres;
   Real steepest;
 };
@@ -37,6 +38,7 @@ FN Bundle bundleOf(const Fan& fan, std::int64_t firstRay) {
           north,
           bySide(horizon.firstRow, east, north),
           select(eastWest, fan.rowMetres.x, fan.rowMetres.y),
+          bySide(fan.lastApproachRow, east, north),
           select(eastWest, fan.approachMetres.x, fan.approachMetres.y),
           kNothingInTheWay};
 }
@@ -63,8 +65,8 @@ void sweepRays(const Plan& plan, const Fan& fan, Interval rays, float* slopes) {
     for (int i = 0; i < count; ++i) {
       Bundle& bundle = bundles[i];
       meet(ground, bundle,
-           bundle.firstRow +
-               static_cast<float>(row - 1) * (row > 0 ? bundle.rowMetres : bundle.approachMetres));
+           row > 0 ? bundle.firstRow + static_cast<float>(row - 1) * bundle.rowMetres
+                   : bundle.lastApproachRow + static_cast<float>(row) * bundle.approachMetres);
       if (row >= 0)
         store(bundle.steepest,
               slopes + static_cast<std::size_t>(row) * fan.horizon.stride + rays.begin + i * kLanes);

@@ -112,18 +112,22 @@ Fan fanOf(const Plan& plan, const HostView& view, glm::dvec3 eye) {
   const double approach = nearest - terrain.nearest(eye);
   for (int axis = 0; axis < 2; ++axis) {
     const double spacing = rowSpacing(farthest - nearest, finest.cell[axis], rows + 1);
+    const double approachSpacing = rowSpacing(approach, finest.cell[axis], kMostRows);
     const double toLines = finest.corner[axis] - eye[axis];
     for (int side = 0; side < 2; ++side) {
       const double phase = side == 0 ? toLines : -toLines;
-      horizon.firstRow[axis + 2 * side] =
-          static_cast<float>(phase + std::floor((nearest - phase) / spacing) * spacing);
+      const auto lineBefore = [&](double step) {
+        return static_cast<float>(phase + std::floor((nearest - phase) / step) * step);
+      };
+      horizon.firstRow[axis + 2 * side] = lineBefore(spacing);
+      fan.lastApproachRow[axis + 2 * side] = lineBefore(approachSpacing);
     }
     fan.rowMetres[axis] = static_cast<float>(spacing);
-    fan.approachMetres[axis] = static_cast<float>(rowSpacing(approach, finest.cell[axis], kMostRows));
+    fan.approachMetres[axis] = static_cast<float>(approachSpacing);
     horizon.rowsPerMetre[axis] = static_cast<float>(1 / spacing);
     horizon.lastRow =
         std::max(horizon.lastRow, static_cast<float>(std::ceil((farthest - nearest) / spacing) + 2));
-    fan.approachRows = std::max(fan.approachRows, static_cast<int>(approach / fan.approachMetres[axis]));
+    fan.approachRows = std::max(fan.approachRows, static_cast<int>(approach / approachSpacing));
   }
   horizon.stride = (static_cast<uint>(rays) / kGroupSlots + 1) * kGroupSlots;
   horizon.lastRay = static_cast<float>(horizon.stride - 2);

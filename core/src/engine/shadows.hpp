@@ -15,6 +15,7 @@ struct Fan {
   vec2 rowMetres{0};
   /// Ground between the eye and the first row is sampled too, but only its steepest is kept.
   int approachRows = 0;
+  vec4 lastApproachRow{0};  ///< Its distance to the east, north, west and south.
   vec2 approachMetres{0};
 };
 
