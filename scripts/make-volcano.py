@@ -3,6 +3,7 @@
 
 Usage: scripts/make-volcano.py [OUT.tif]
 """
+import heapq
 import sys
 from pathlib import Path
 
@@ -18,7 +19,7 @@ CELLS = 512
 CRATER_RADIUS = 190.0
 CENTRE = (448_000.0, 4_345_000.0)  # UTM 33N: open water in the Tyrrhenian Sea
 HEIGHT_STEP = 0.1  # metres
-STEEPEST = float(np.tan(np.radians(36)))
+STEEPEST = float(np.tan(np.radians(35)))
 NEIGHBOURS = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
 
 random = np.random.default_rng(SEED)
@@ -61,28 +62,49 @@ def fresh_cone(cells: int) -> Field:
     radius = np.hypot(*coordinates(cells))
     radius = radius * (1 + 0.035 * noise(cells, 2500, 500) * smoothstep(200, 1200, radius))
     distances = np.linspace(0, SIZE, 2048)
-    slopes = 0.03 + 0.65 * np.exp(-((distances / 1750) ** 2.2))
+    slopes = 0.05 + 0.60 * np.exp(-((distances / 1700) ** 1.9))
     heights = np.cumsum(slopes[::-1])[::-1] * distances[1]
     return np.asarray(np.interp(radius, distances, heights))
 
 
-def drainage(heights: Field, wander: list[Field]) -> tuple[NDArray[np.intp], Field]:
-    """Each cell's receiver, and the area that drains through it. `wander` hides the grid's eight directions."""
+def flooded(heights: Field) -> Field:
+    """Fills pits to their outlets, so that every stream reaches the edge."""
+    cells = len(heights)
+    level = np.pad(heights, 1).ravel().tolist()
+    unseen = np.pad(np.ones_like(heights, dtype=bool), 1)
+    shore = np.pad(np.pad(np.zeros((cells - 2, cells - 2), dtype=bool), 1, constant_values=True), 1)
+    queue = sorted((level[cell], cell) for cell in np.flatnonzero(shore).tolist())
+    waiting = (unseen & ~shore).ravel().tolist()
+    steps = [row * (cells + 2) + column for row, column in NEIGHBOURS]
+    while queue:
+        outlet, cell = heapq.heappop(queue)
+        for step in steps:
+            if waiting[cell + step]:
+                waiting[cell + step] = False
+                level[cell + step] = max(level[cell + step], outlet + 0.02)
+                heapq.heappush(queue, (level[cell + step], cell + step))
+    return np.reshape(level, unseen.shape)[1:-1, 1:-1]
+
+
+def drainage(heights: Field) -> tuple[Field, Field]:
+    """The area that drains through each cell, and the slope down which it leaves.
+
+    A cell drains to a lower neighbour drawn by lot, so that streams do not follow the grid's eight directions.
+    """
     cells = len(heights)
     index = np.arange(heights.size).reshape(heights.shape)
-    receivers = index.copy()
-    best = np.zeros_like(heights)
-    for (row, column), weight in zip(NEIGHBOURS, wander):
-        descent = (heights - beside(heights, row, column)) / np.hypot(row, column) * weight
-        target = np.clip(index // cells + row, 0, cells - 1) * cells + np.clip(index % cells + column, 0, cells - 1)
-        receivers = np.where(descent > best, target, receivers)
-        best = np.maximum(best, descent)
+    receivers, best, steepest = index, np.zeros_like(heights), np.zeros_like(heights)
+    for row, column in NEIGHBOURS:
+        slope = np.maximum(heights - beside(heights, row, column), 0) / (np.hypot(row, column) * SIZE / cells)
+        lot = slope**3 / random.exponential(size=heights.shape)
+        receivers = np.where(lot > best, beside(index.astype(float), row, column).astype(int), receivers)
+        best, steepest = np.maximum(best, lot), np.maximum(steepest, slope)
     area = [(SIZE / cells) ** 2] * heights.size
     downstream = receivers.ravel().tolist()
     for cell in np.argsort(-heights, axis=None).tolist():
         if downstream[cell] != cell:
             area[downstream[cell]] += area[cell]
-    return receivers, np.reshape(area, heights.shape)
+    return np.reshape(area, heights.shape), steepest
 
 
 def slumped(heights: Field, rounds: int) -> Field:
@@ -101,15 +123,25 @@ def slumped(heights: Field, rounds: int) -> Field:
 def eroded(heights: Field, rounds: int, strength: float) -> Field:
     """Cuts channels by the stream power law: in proportion to slope and to a power of the drained area."""
     cells = len(heights)
-    cell = SIZE / cells
     radius = np.hypot(*coordinates(cells))
-    softness = smoothstep(120, 420, radius) * np.exp(0.25 * noise(cells, 1500, 200))
-    for _ in range(rounds):
-        receivers, area = drainage(heights, [random.uniform(0.55, 1, heights.shape) for _ in NEIGHBOURS])
-        drop = heights - heights.ravel()[receivers]
-        cut = drop * np.minimum(strength * softness * area**0.45 / cell, 0.8)
-        heights = slumped(heights - 0.6 * cut - 0.4 * blurred(cut), 1)
+    softness = (0.25 + smoothstep(150, 1500, radius)) * np.exp(0.3 * noise(cells, 1500, 150))
+    for number in range(rounds):
+        if number % 6 == 0:
+            heights = flooded(heights)
+        area, slope = drainage(heights)
+        cut = slope * np.minimum(strength * softness * np.sqrt(area), 0.8 * SIZE / cells)
+        heights = slumped(heights - 0.8 * cut - 0.2 * blurred(cut), 1)
     return heights
+
+
+def warped(heights: Field, metres: float) -> Field:
+    """Pushes the ground sideways by smooth noise, so that valleys wind."""
+    cells = len(heights)
+    rows, columns = (np.clip(index + metres * cells / SIZE * noise(cells, 450, 170), 0, cells - 1.001)
+                     for index in np.indices(heights.shape))
+    row, column, down, across = rows.astype(int), columns.astype(int), rows % 1, columns % 1
+    north, south = (heights[at, column] * (1 - across) + heights[at, column + 1] * across for at in (row, row + 1))
+    return np.asarray(north * (1 - down) + south * down)
 
 
 def doubled(heights: Field) -> Field:
@@ -126,11 +158,13 @@ def with_crater(heights: Field) -> Field:
 
 
 def volcano() -> Field:
-    heights = fresh_cone(CELLS // 4) + 3.5 * noise(CELLS // 4, 500, 80)
-    heights = eroded(heights, 45, 0.035)
-    heights = eroded(doubled(heights) + 1.2 * noise(CELLS // 2, 160, 40), 40, 0.022)
-    heights = eroded(doubled(heights) + 0.7 * noise(CELLS, 80, 20), 24, 0.016)
-    heights = slumped(with_crater(heights), 12) + 0.3 * noise(CELLS, 60, 20)
+    heights = fresh_cone(CELLS // 4) + 3.5 * noise(CELLS // 4, 400, 70)
+    heights = warped(doubled(eroded(heights, 36, 0.018)), 11)
+    heights = doubled(eroded(heights + 1.6 * noise(CELLS // 2, 160, 40), 54, 0.014))
+    heights = eroded(heights + 0.9 * noise(CELLS, 80, 20), 42, 0.016)
+    heights = slumped(with_crater(heights), 4)
+    steepness = np.hypot(*np.gradient(heights, SIZE / CELLS))
+    heights += (0.08 + 0.8 * steepness) * noise(CELLS, 60, 18)
     return np.asarray(heights - heights.min())
 
 

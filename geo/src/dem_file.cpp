@@ -16,6 +16,8 @@ namespace {
 // Sheets count pixels in ints, with room for several files side by side.
 constexpr int kMaxSide = 1 << 24;
 
+constexpr float kHuge = 1e9F;
+
 constexpr const char* kFetchAgain = "Fetch or export it again.";
 
 void checkHoldsHeights(GDALDatasetH dataset, const std::string& path) {
@@ -117,7 +119,7 @@ ValueCoding codingOf(GDALRasterBandH band, double metresPerUnit) {
 
 bool isNodataMarker(float value) {
   constexpr std::array<float, 8> kMarkers{-32768, -32767, 32767, 65535, -99999, 99999, -999999, -9999999};
-  return std::abs(value) >= 1e9F || std::ranges::find(kMarkers, value) != kMarkers.end();
+  return std::abs(value) >= kHuge || std::ranges::find(kMarkers, value) != kMarkers.end();
 }
 
 Geodetic onEllipsoid(Point lonLat) { return {lonLat.x, lonLat.y, 0}; }
@@ -305,7 +307,8 @@ void DemFile::convertWithCare(std::span<float> values) const {
   for (float& value : values) {
     const float metres = value * coding_.scale + coding_.offset;
     const bool impossible = std::abs(metres) > kHeightLimit;
-    if (value == coding_.nodata) {
+    // Huge markers do not survive a change of type exactly.
+    if (value == coding_.nodata || (std::abs(value) >= kHuge && std::abs(coding_.nodata) >= kHuge)) {
       value = kNoGround;
     } else if (value == coding_.suspect || (impossible && isNodataMarker(value))) {
       marker = std::exchange(value, kNoGround);

@@ -46,7 +46,8 @@ Error severalRasters(const std::string& path, GDALDatasetH dataset) {
   std::vector<std::string> names;
   for (int number = 1; number <= 8; ++number) {
     const std::string key = fmt::format("SUBDATASET_{}_NAME", number);
-    if (const char* name = GDALGetMetadataItem(dataset, key.c_str(), "SUBDATASETS")) names.emplace_back(name);
+    if (const char* name = CSLFetchNameValue(GDALGetMetadata(dataset, "SUBDATASETS"), key.c_str()))
+      names.emplace_back(name);
   }
   if (names.empty()) return badInput({.file = path, .cause = "It holds no raster."});
   return badInput({.file = path,

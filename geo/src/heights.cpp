@@ -15,13 +15,16 @@ namespace lapilli::geo {
 std::vector<float> emptyHeights(std::size_t count) {
   std::vector<float> heights;
   heights.reserve(count);
-#ifdef __linux__
-  // Touching a large grid for the first time in small pages costs as much as sampling it.
+#ifdef MADV_POPULATE_WRITE
+  // Touching a large grid for the first time, in small pages and on one core, costs as much as sampling it.
   constexpr std::size_t kHugePage = 2 << 20;
   void* start = heights.data();
   std::size_t bytes = count * sizeof(float);
   if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
     madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+    tbb::parallel_for(std::size_t{0}, bytes / kHugePage, [start](std::size_t page) {
+      madvise(static_cast<char*>(start) + page * kHugePage, kHugePage, MADV_POPULATE_WRITE);
+    });
   }
 #endif
   heights.resize(count, kNoGround);

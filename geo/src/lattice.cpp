@@ -176,7 +176,7 @@ void Lattice::drape(const PixelView& pixels, Point corner, float* ups) const {
               .pitch = width,
               .along = static_cast<float>(pastNode) / static_cast<float>(spacing_),
               .upOffset = static_cast<float>(-fall(grid_.centreOf(0, row).north)),
-              .tolerance = static_cast<float>(kLeanToleranceMetres / lean)},
+              .tolerance = static_cast<float>(std::min<double>(kLeanToleranceMetres / lean, kHeightLimit))},
              guesses.data(), ups + row * width);
   }
 }

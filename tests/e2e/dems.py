@@ -61,10 +61,12 @@ class Baked:
         self.east = self.place[0] + (columns + 0.5) * self.cell
         self.north = self.place[3] - (rows + 0.5) * self.cell
 
-    def ground(self, east, north):
+    def ground(self, east, north, up_at=None):
+        """Bilinear between the cell centres, or between `up_at` of them."""
         x, y = (east - self.place[0]) / self.cell - 0.5, (self.place[3] - north) / self.cell - 0.5
         column, row = int(x), int(y)
-        corners = self.up[row:row + 2, column:column + 2]
+        near = np.s_[row:row + 2, column:column + 2]
+        corners = np.vectorize(up_at)(self.east[near], self.north[near]) if up_at else self.up[near]
         return np.array([row + 1 - y, y - row]) @ corners @ np.array([column + 1 - x, x - column])
 
     def assert_matches_oracle(self, terrain, datum="egm96", count=150):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from dems import bake
-from enu_oracle import Raster
+from enu_oracle import Raster, terrain_up
 from osgeo import gdal
 
 CORPUS = Path(os.environ.get("LAPILLI_DEM_CORPUS", "")).resolve()
@@ -37,15 +37,17 @@ def test_probes_and_cell_centres_match_the_oracle(case, datum):
     cell = math.ceil(reach / 1000)
     baked = bake(*reading(case), "--origin", "{lon},{lat},{height}".format(**case["origin"]), "--fill", "none",
                  "--size", cell * (2 * (reach // cell) + 5), "--resolution", cell, "--vertical-datum", datum)
+    terrain = oracle_of(case)
     for probe in case["probes"]:
-        up, expected = baked.ground(probe["east"], probe["north"]), probe[f"up_{datum}"]
-        if expected is None:
-            assert math.isnan(up), probe
+        east, north, expected = probe["east"], probe["north"], probe[f"up_{datum}"]
+        # Off a cell's centre, interpolating a second time rounds the source's creases and widens its holes.
+        ideal = baked.ground(east, north, lambda *place: terrain_up(terrain, baked.frame, *place, datum))
+        if expected is None or math.isnan(ideal):
+            assert math.isnan(baked.ground(east, north)), probe
         else:
-            # Off a cell's centre, the second interpolation rounds the source's creases.
-            between = 0 if cell == 1 else cell / 4 * (probe["slope"] + 0.02)
-            assert up == pytest.approx(expected, abs=0.02 + 0.05 * probe["slope"] + between), probe
-    baked.assert_matches_oracle(oracle_of(case), datum)
+            tolerance = 0.02 + 0.05 * probe["slope"] + abs(ideal - expected)
+            assert baked.ground(east, north) == pytest.approx(expected, abs=tolerance), probe
+    baked.assert_matches_oracle(terrain, datum)
 
 
 @each_case

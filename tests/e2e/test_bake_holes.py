@@ -42,7 +42,7 @@ def test_each_fill_and_its_reported_share():
               for fill in ["none", "voids", "sea"]}
     assert shares["none"]["filled_share"] == 0
     assert shares["voids"]["filled_share"] == pytest.approx(121 / 6400, rel=0.2)
-    assert shares["voids"]["no_ground_share"] == shares["sea"]["sea_share"] == pytest.approx(0.28, abs=0.03)
+    assert shares["voids"]["no_ground_share"] == shares["sea"]["sea_share"] == pytest.approx(0.26, abs=0.02)
     sea = bake("dem.tif", "--fill", "sea", "--size", 60_000, "--resolution", 30)
     assert not np.isnan(sea.up).any()
     lon, lat, height = sea.frame.to_geodetic(sea.east[3, 5], sea.north[3, 5], sea.up[3, 5])
@@ -134,4 +134,4 @@ def test_neighbours_on_different_grids_leave_no_seam(resolution):
     expected = bake(write_dem("whole.tif", plane(20, 80, 80, 0)), *area).up
     write_dem("west.tif", plane(20, 80, 38, 0))
     write_dem("east.tif", plane(7, 228, 120, 760), (UTM_PLACE[0] + 760, 7, 0, UTM_PLACE[3], 0, -7))
-    assert bake("west.tif", "east.tif", *area).up == pytest.approx(expected, abs=1.1)
+    assert bake("west.tif", "east.tif", *area).up == pytest.approx(expected, abs=0.1 * max(10.5, resolution / 8))
