@@ -19,7 +19,7 @@ CELLS = 512
 CRATER_RADIUS = 190.0
 CENTRE = (448_000.0, 4_345_000.0)  # UTM 33N: open water in the Tyrrhenian Sea
 HEIGHT_STEP = 0.1  # metres
-STEEPEST = float(np.tan(np.radians(35)))
+STEEPEST = float(np.tan(np.radians(33)))
 NEIGHBOURS = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
 
 random = np.random.default_rng(SEED)
@@ -124,7 +124,8 @@ def eroded(heights: Field, rounds: int, strength: float) -> Field:
     """Cuts channels by the stream power law: in proportion to slope and to a power of the drained area."""
     cells = len(heights)
     radius = np.hypot(*coordinates(cells))
-    softness = (0.25 + smoothstep(150, 1500, radius)) * np.exp(0.3 * noise(cells, 1500, 150))
+    softness = 0.3 + 0.6 * smoothstep(150, 1100, radius) - 0.5 * smoothstep(1400, 2500, radius)
+    softness *= np.exp(0.3 * noise(cells, 1500, 150))
     for number in range(rounds):
         if number % 6 == 0:
             heights = flooded(heights)
@@ -153,7 +154,7 @@ def with_crater(heights: Field) -> Field:
     radius = np.hypot(east, north)
     rim = float(np.median(heights[np.abs(radius - CRATER_RADIUS) < 10]))
     ragged = radius + 7 * noise(len(heights), 220, 35) * smoothstep(20, 150, radius)
-    bowl = rim + 0.68 * (np.hypot(ragged, 55) - np.hypot(CRATER_RADIUS, 55))
+    bowl = rim + 0.66 * (np.hypot(ragged, 55) - np.hypot(CRATER_RADIUS, 55))
     return np.asarray(np.minimum(heights, bowl))
 
 
@@ -162,9 +163,9 @@ def volcano() -> Field:
     heights = warped(doubled(eroded(heights, 36, 0.018)), 11)
     heights = doubled(eroded(heights + 1.6 * noise(CELLS // 2, 160, 40), 54, 0.014))
     heights = eroded(heights + 0.9 * noise(CELLS, 80, 20), 42, 0.016)
-    heights = slumped(with_crater(heights), 4)
+    heights = slumped(with_crater(heights), 10)
     steepness = np.hypot(*np.gradient(heights, SIZE / CELLS))
-    heights += (0.08 + 0.8 * steepness) * noise(CELLS, 60, 18)
+    heights += (0.08 + 0.7 * steepness) * noise(CELLS, 60, 18)
     return np.asarray(heights - heights.min())
 
 

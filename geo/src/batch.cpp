@@ -78,6 +78,7 @@ std::vector<Task> fileTasks(const Batch& batch) {
   std::map<std::string, int> namesakes;
   for (const std::string& file : files) ++namesakes[geo::lowerCase(stemOf(file))];
   std::vector<Task> tasks;
+  const std::vector<BakeOptions> options = geo::optionsForEach(files, batch.source.options);
   for (const fs::path file : files) {
     std::string name = stemOf(file);
     if (namesakes[geo::lowerCase(name)] > 1) {
@@ -85,7 +86,7 @@ std::vector<Task> fileTasks(const Batch& batch) {
                          file.filename().string());
       std::ranges::replace(name, '.', '_');
     }
-    tasks.push_back({{file.string(), safeName(name)}, batch.source.options});
+    tasks.push_back({{file.string(), safeName(name)}, options[tasks.size()]});
   }
   return tasks;
 }

@@ -122,15 +122,11 @@ bool isNodataMarker(float value) {
   return std::abs(value) >= kHuge || std::ranges::find(kMarkers, value) != kMarkers.end();
 }
 
-Geodetic onEllipsoid(Point lonLat) { return {lonLat.x, lonLat.y, 0}; }
-
-}  // namespace
-
-double distance(Geodetic one, Geodetic other) {
-  const Ecef from = toEcef(one);
-  const Ecef to = toEcef(other);
+double distance(const Ecef& from, const Ecef& to) {
   return std::sqrt(std::pow(to.x - from.x, 2) + std::pow(to.y - from.y, 2) + std::pow(to.z - from.z, 2));
 }
+
+}  // namespace
 
 Dataset DatasetPool::take(const std::string& path) {
   {
@@ -173,6 +169,7 @@ DemFile::DemFile(std::string path, Dataset dataset, const BakeOptions& options, 
     }
   }
   coding_ = codingOf(band, reference_.metresPerUnit);
+  eightBit_ = GDALGetRasterDataType(band) == GDT_Byte;
   masked_ = (GDALGetMaskFlags(band) & GMF_PER_DATASET) != 0;
   if (GDALGetRasterCount(handle) > (masked_ ? 2 : 1)) {
     reference_.notes.push_back(
@@ -192,8 +189,9 @@ void DemFile::locate() {
   const Point size{static_cast<double>(pixels().right), static_cast<double>(pixels().bottom)};
   const Point middle = affine_({size.x / 2, size.y / 2});
   const double fullCircle = reference_.projection.fullCircle;
-  centre_ = onEllipsoid(lonLatAt({size.x / 2, size.y / 2}));
-  if (std::isnan(centre_.lon) ||
+  centre_ = lonLatAt({size.x / 2, size.y / 2});
+  centreEcef_ = onEllipsoid(centre_);
+  if (std::isnan(centre_.x) ||
       (fullCircle > 0 && (std::abs(middle.y) > fullCircle / 4 || std::abs(middle.x) > fullCircle * 1.5))) {
     throw badInput({.file = path_,
                     .cause = fmt::format("Its centre (x {:.7g}, y {:.7g}) is no place on Earth in {}.",
@@ -208,7 +206,7 @@ void DemFile::locate() {
   reference_.projection.toLonLat(outline_);
   const bool leavesTheGlobe = std::erase_if(outline_, [](Point point) { return std::isnan(point.x); }) > 0;
   for (const Point& point : outline_)
-    radius_ = std::max(radius_, 1.02 * distance(centre_, onEllipsoid(point)));
+    radius_ = std::max(radius_, 1.02 * distance(centreEcef_, onEllipsoid(point)));
   if (leavesTheGlobe) radius_ = 3 * kEarthRadius;
 }
 
@@ -240,9 +238,11 @@ Point DemFile::lonLatAt(Point pixel) const {
   return point;
 }
 
+bool DemFile::isNear(const Ecef& point, double metres) const {
+  return distance(centreEcef_, point) <= radius_ + metres;
+}
+
 bool DemFile::contains(Point lonLat, double inset) const {
-  // Some projections fold the far side of the Earth back over the near side.
-  if (distance(centre_, onEllipsoid(lonLat)) > radius_) return false;
   const Point pixel = pixelAt(lonLat);
   return pixel.x >= inset && pixel.x <= pixels().right - inset && pixel.y >= inset &&
          pixel.y <= pixels().bottom - inset;

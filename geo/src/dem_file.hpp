@@ -50,6 +50,8 @@ class DemFile {
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
   [[nodiscard]] Rect pixels() const { return {0, 0, levels_[0].columns, levels_[0].rows}; }
 
+  [[nodiscard]] bool eightBit() const { return eightBit_; }
+
   /// Whether it is stored in whole rows, so that a narrow window costs as much as a wide one.
   [[nodiscard]] bool striped() const { return striped_; }
 
@@ -65,14 +67,16 @@ class DemFile {
   /// Longitudes and latitudes spread over the raster and along its edges.
   [[nodiscard]] const std::vector<Point>& outline() const { return outline_; }
 
-  /// A sphere that holds the raster's footprint on the ellipsoid.
-  [[nodiscard]] const Geodetic& centre() const { return centre_; }
-  [[nodiscard]] double radius() const { return radius_; }
+  [[nodiscard]] Point centre() const { return centre_; }
+
+  /// Whether its footprint may come within `metres` of a point on the ellipsoid.
+  [[nodiscard]] bool isNear(const Ecef& point, double metres) const;
 
   [[nodiscard]] Point pixelAt(Point lonLat) const;
   [[nodiscard]] Point lonLatAt(Point pixel) const;
 
-  /// Whether a place lies at least `inset` pixels within the raster.
+  /// Whether a place that is near lies at least `inset` pixels within the raster. Some projections fold the
+  /// far side of the Earth back over the near side.
   [[nodiscard]] bool contains(Point lonLat, double inset = 0) const;
 
   /// A pixel's width and height in metres, at the pixel nearest to a place.
@@ -97,16 +101,18 @@ class DemFile {
   Reference reference_;
   std::vector<Level> levels_;
   ValueCoding coding_;
+  bool eightBit_ = false;
   bool masked_ = false;
   bool striped_ = false;
   bool randomAccess_ = false;
   std::vector<Point> outline_;
-  Geodetic centre_;
-  double radius_ = 0;
+  Point centre_;
+  Ecef centreEcef_;
+  double radius_ = 0;  ///< Of a sphere about the centre that holds the footprint.
   mutable std::mutex sequentialReading_;
   mutable std::atomic<float> undeclaredNodata_ = 0;
 };
 
-[[nodiscard]] double distance(Geodetic one, Geodetic other);
+[[nodiscard]] inline Ecef onEllipsoid(Point lonLat) { return toEcef({lonLat.x, lonLat.y, 0}); }
 
 }  // namespace lapilli::geo

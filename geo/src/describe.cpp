@@ -21,7 +21,7 @@ class Survey {
     const Rect all = file.pixels();
     const int partColumns = file.striped() ? all.right : std::min(all.right, 8192);
     const int partRows = std::max(1, kPartPixels / partColumns);
-    const Point metres = file.pixelMetresNear({file.centre().lon, file.centre().lat});
+    const Point metres = file.pixelMetresNear(file.centre());
     // A bake about the summit may be coarser than the file, and still needs ground on every side of it.
     const Rect clearOfEdges = all.grown(-std::max(kClearance, std::max(all.right, all.bottom) / 1024));
     const geo::Sheet sheet(file);

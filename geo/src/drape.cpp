@@ -127,13 +127,13 @@ std::vector<Job> jobsFor(const Sheet& sheet, const Mapping& mapping, const Tilin
     const Grid samples = tiling.samplesOf(tile, sheet.samplesASide());
     const EastNorth middle = samples.centreOf(samples.columns / 2, samples.rows / 2);
     const double fromOrigin = std::hypot(middle.east, middle.north);
-    Geodetic place = mapping.frame.toGeodetic(
+    const Geodetic place = mapping.frame.toGeodetic(
         {middle.east, middle.north,
          -mapping.frame.origin().height - fromOrigin * fromOrigin / (2 * kEarthRadius)});
-    place.height = 0;
+
     const double radius =
         kTileCells * sheet.samplesASide() * samples.cellEast + fromOrigin * kHeightLimit / kEarthRadius;
-    if (!sheet.isNear(place, radius) || !tiling.hasEmptyCells(tile)) return;
+    if (!sheet.isNear(onEllipsoid({place.lon, place.lat}), radius) || !tiling.hasEmptyCells(tile)) return;
     Lattice lattice(mapping, samples);
     const Rect reach = sheet.occupied(lattice.reach());
     if (reach.width() >= 2 && reach.height() >= 2) candidates[tile] = {tile, std::move(lattice), reach};

@@ -35,6 +35,10 @@ Mosaic::Mosaic(const DemSource& source) {
   name_ = source.paths.front().string();
   if (source.paths.size() > 1) name_ += fmt::format(" and {} more", source.paths.size() - 1);
 
+  const std::vector<BakeOptions> options = optionsForEach(paths, source.options);
+  const auto isNamed = [&](const std::string& path) {
+    return std::ranges::find(source.paths, std::filesystem::path(path)) != source.paths.end();
+  };
   owned_.resize(paths.size());
   std::vector<std::exception_ptr> errors(paths.size());
   tbb::parallel_for(std::size_t{0}, paths.size(), [&](std::size_t i) {
@@ -42,10 +46,8 @@ Mosaic::Mosaic(const DemSource& source) {
       const GdalScope gdal;
       Dataset dataset = openRaster(paths[i]);
       // A folder of DEMs may also hold what was baked from them.
-      if (isHeightfield(dataset.get()) &&
-          std::ranges::find(source.paths, std::filesystem::path(paths[i])) == source.paths.end())
-        return;
-      owned_[i] = std::make_unique<DemFile>(paths[i], std::move(dataset), source.options, pool_);
+      if (isHeightfield(dataset.get()) && !isNamed(paths[i])) return;
+      owned_[i] = std::make_unique<DemFile>(paths[i], std::move(dataset), options[i], pool_);
     } catch (const Error&) {
       errors[i] = std::current_exception();
     }
@@ -55,13 +57,21 @@ Mosaic::Mosaic(const DemSource& source) {
     if (owned_[i]) files_.push_back(owned_[i].get());
   }
   if (files_.empty()) throw badInput({.file = name_, .cause = "It holds baked heightfields, but no DEM."});
+  if (std::ranges::all_of(files_, &DemFile::eightBit)) return;
+  for (const DemFile* file : files_) {
+    if (!file->eightBit() || isNamed(file->path())) continue;
+    throw badInput(
+        {.file = file->path(),
+         .cause = "It has 8-bit values, unlike the DEMs beside it, so it may be a hillshade or a mask.",
+         .remedy = "Move it out of the folder, or name the files to use."});
+  }
 }
 
 FileList Mosaic::near(Point lonLat, double metres) const {
+  const Ecef point = onEllipsoid(lonLat);
   FileList found;
-  std::ranges::copy_if(files_, std::back_inserter(found), [&](const DemFile* file) {
-    return distance(file->centre(), {lonLat.x, lonLat.y, 0}) <= file->radius() + metres;
-  });
+  std::ranges::copy_if(files_, std::back_inserter(found),
+                       [&](const DemFile* file) { return file->isNear(point, metres); });
   return found;
 }
 
@@ -85,7 +95,7 @@ Point Mosaic::centre() const {
   }
   Point middle{(box.least.x + box.most.x) / 2, (box.least.y + box.most.y) / 2};
   projection.toLonLat({&middle, 1});
-  return std::isnan(middle.x) ? Point{files_.front()->centre().lon, files_.front()->centre().lat} : middle;
+  return std::isnan(middle.x) ? files_.front()->centre() : middle;
 }
 
 double Mosaic::sizeAbout(Point lonLat) const {
@@ -117,7 +127,9 @@ Mosaic::Bounds Mosaic::bounds() const {
 }
 
 bool anyContains(const FileList& files, Point lonLat, double inset) {
-  return std::ranges::any_of(files, [&](const DemFile* file) { return file->contains(lonLat, inset); });
+  const Ecef point = onEllipsoid(lonLat);
+  return std::ranges::any_of(
+      files, [&](const DemFile* file) { return file->isNear(point, 0) && file->contains(lonLat, inset); });
 }
 
 double naturalResolution(const DemFile& file, Point lonLat) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <ogr_spatialref.h>
+#include <tbb/parallel_for.h>
 
 #include <cmath>
 #include <lapilli/core/error.hpp>
@@ -77,7 +78,7 @@ std::optional<Vertical> verticalOf(const Crs& crs) {
   Vertical vertical;
   const char* unitName = nullptr;
   const double metres = crs.GetTargetLinearUnits("VERT_CS", &unitName);
-  vertical.unit = {unitName != nullptr ? unitName : "", metres};
+  if (unitName != nullptr && lowerCase(unitName) != "unknown") vertical.unit = {unitName, metres};
   OGRAxisOrientation direction = OAO_Up;
   crs.GetAxis("VERT_CS", 0, &direction);
   vertical.isDepth = direction == OAO_Down;
@@ -108,6 +109,32 @@ Vertical datumOption(const std::string& text) {
                     .remedy = fmt::format("Give {}.", kChoices)});
   }
   return *vertical;
+}
+
+const Crs* declaredCrs(GDALDatasetH dataset) {
+  const Crs* crs = Crs::FromHandle(GDALGetSpatialRef(dataset));
+  return crs != nullptr && !crs->IsEmpty() ? crs : nullptr;
+}
+
+/// What a file says about itself. One that cannot be read needs no options.
+struct Declared {
+  bool crs = true;
+  bool unit = true;
+  bool datum = true;
+};
+
+Declared declaredBy(const std::string& path) {
+  const GdalScope gdal;
+  try {
+    const Dataset dataset = openRaster(path);
+    const Crs* crs = declaredCrs(dataset.get());
+    const bool datum = crs != nullptr && verticalOf(*crs);
+    const bool labelled =
+        !std::string_view(GDALGetRasterUnitType(GDALGetRasterBand(dataset.get(), 1))).empty();
+    return {crs != nullptr && crs->IsLocal() == 0, labelled || datum, datum};
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 Crs horizontalOf(Crs crs) {
@@ -191,12 +218,28 @@ void checkReferenceOptions(const BakeOptions& options) {
   if (options.verticalDatum) datumOption(*options.verticalDatum);
 }
 
+std::vector<BakeOptions> optionsForEach(const std::vector<std::string>& paths, const BakeOptions& options) {
+  std::vector<BakeOptions> each(paths.size(), options);
+  if (paths.size() == 1 || !(options.crs || options.heightUnit || options.verticalDatum)) return each;
+  std::vector<Declared> declared(paths.size());
+  tbb::parallel_for(std::size_t{0}, paths.size(), [&](std::size_t i) { declared[i] = declaredBy(paths[i]); });
+  const auto limit = [&](bool Declared::*fact, auto option) {
+    if (std::ranges::all_of(declared, fact)) return;
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      if (declared[i].*fact) (each[i].*option).reset();
+    }
+  };
+  limit(&Declared::crs, &BakeOptions::crs);
+  limit(&Declared::unit, &BakeOptions::heightUnit);
+  limit(&Declared::datum, &BakeOptions::verticalDatum);
+  return each;
+}
+
 Reference referenceOf(GDALDatasetH dataset, const std::string& path, const Affine& affine,
                       const BakeOptions& options) {
   const Point size{static_cast<double>(GDALGetRasterXSize(dataset)),
                    static_cast<double>(GDALGetRasterYSize(dataset))};
-  const Crs* declared = Crs::FromHandle(GDALGetSpatialRef(dataset));
-  if (declared != nullptr && declared->IsEmpty()) declared = nullptr;
+  const Crs* declared = declaredCrs(dataset);
   if (!options.crs && declared == nullptr) throw noCrs(path, affine({0, 0}), affine(size));
   const Crs crs = options.crs ? crsOption(*options.crs) : *declared;
   if (crs.IsGeographic() == 0 && crs.IsProjected() == 0) throw noCrs(path, affine({0, 0}), affine(size));

@@ -27,6 +27,11 @@ struct Reference {
 [[nodiscard]] Reference referenceOf(GDALDatasetH dataset, const std::string& path, const Affine& affine,
                                     const BakeOptions& options);
 
+/// The options as they apply to each of several files. Where only some files say a thing, an option speaks
+/// for the others; where all do, it can only be meant to overrule them.
+[[nodiscard]] std::vector<BakeOptions> optionsForEach(const std::vector<std::string>& paths,
+                                                      const BakeOptions& options);
+
 /// Throws if `crs` or `verticalDatum` names nothing that PROJ knows.
 void checkReferenceOptions(const BakeOptions& options);
 

@@ -117,10 +117,8 @@ bool Sheet::absorb(const Sheet& other) {
   return true;
 }
 
-bool Sheet::isNear(Geodetic place, double metres) const {
-  return std::ranges::any_of(pieces_, [&](const Piece& piece) {
-    return distance(place, piece.file->centre()) <= piece.file->radius() + metres;
-  });
+bool Sheet::isNear(const Ecef& place, double metres) const {
+  return std::ranges::any_of(pieces_, [&](const Piece& piece) { return piece.file->isNear(place, metres); });
 }
 
 Rect Sheet::blocksOf(const Rect& source) const {

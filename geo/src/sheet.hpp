@@ -40,7 +40,7 @@ class Sheet {
   [[nodiscard]] int samplesASide() const { return samplesASide_; }
 
   /// Whether any of its files may come within `metres` of a place.
-  [[nodiscard]] bool isNear(Geodetic place, double metres) const;
+  [[nodiscard]] bool isNear(const Ecef& place, double metres) const;
 
   /// The part of `wanted` that holds the sheet's files and a narrow margin.
   [[nodiscard]] Rect occupied(const Rect& wanted) const;

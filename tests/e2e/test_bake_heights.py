@@ -180,3 +180,21 @@ def test_formats_and_archives_give_the_same_heights():
     for name in ["N37E015.hgt", "N37E015.hgt.zip", "N37E015.hgt.gz", "a.dt1", "a.nc", "a.asc", "a.zip", "é 火山.tif"]:
         assert bake(name, *area).up == pytest.approx(expected, abs=0.01), name
     assert "applied: EGM96" in lapilli("bake", "N37E015.hgt", *area, "-o", "out.tif").stdout
+
+
+def test_an_unknown_datum_is_taken_as_sea_level():
+    crs = ('COMPD_CS["site",' + pyproj.CRS(4326).to_wkt("WKT1_GDAL") +
+           ',VERT_CS["Harbour datum",VERT_DATUM["Harbour",2005],UNIT["metre",1],AXIS["Up",UP]]]')
+    baked = bake(flat(crs))
+    assert baked.frame.height == pytest.approx(FLORIDA_GEOID, abs=0.01)
+    assert "Harbour datum" in baked.run.stderr and "assumed: EGM96" in baked.run.stdout
+
+
+@pytest.mark.parametrize("layout", [[], ["TILED=YES", "COMPRESS=PACKBITS"]])
+def test_a_source_larger_than_one_window_has_no_seams(layout):
+    side = 4400
+    values = (np.arange(side, dtype=np.int16)[:, None] + np.arange(side, dtype=np.int16))
+    write_dem("dem.tif", values, (497_800, 1, 0, 4_180_000, 0, -1), kind=gdal.GDT_Int16, scale=0.1, options=layout)
+    baked = bake("dem.tif", "--size", 4392, "--resolution", 4, "--fill", "none")
+    assert max(np.abs(np.diff(baked.up, 2, axis=axis)).max() for axis in (0, 1)) < 0.002
+    baked.assert_matches_oracle(Raster("dem.tif"), count=30)

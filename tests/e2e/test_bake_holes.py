@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from dems import ARC_SECOND, DEGREE_PLACE, UTM_PLACE, bake, hills, moved, write_dem
+from dems import ARC_SECOND, DEGREE_PLACE, UTM_PLACE, Baked, bake, hills, moved, write_dem
 from enu_oracle import undulation
 from harness import lapilli, refusal
 from osgeo import gdal
@@ -135,3 +135,20 @@ def test_neighbours_on_different_grids_leave_no_seam(resolution):
     write_dem("west.tif", plane(20, 80, 38, 0))
     write_dem("east.tif", plane(7, 228, 120, 760), (UTM_PLACE[0] + 760, 7, 0, UTM_PLACE[3], 0, -7))
     assert bake("west.tif", "east.tif", *area).up == pytest.approx(expected, abs=0.1 * max(10.5, resolution / 8))
+
+
+@pytest.mark.parametrize("batch", [[], ["--each"]])
+def test_among_several_files_an_option_speaks_only_for_those_that_are_silent(batch):
+    write_dem("in/silent.tif", np.full((20, 20), 1000), (499_600, 20, 0, 4_179_400, 0, -20), crs=None)
+    write_dem("in/labelled.tif", np.full((80, 80), 100), (14.98, 0.0005, 0, 37.78, 0, -0.0005), "EPSG:4979")
+    lapilli("bake", "in", *ORIGIN, "--size", 1000, "--crs", "EPSG:32633", "--height-unit", "ft",
+            "--vertical-datum", "egm96", *batch, "-o", "out")
+    silent, labelled = (Baked(f"out/{name}.tif" if batch else "out") for name in ["silent", "labelled"])
+    assert silent.ground(0, 0) == pytest.approx(304.8 + undulation(14.99773, 37.76), abs=0.02)
+    assert labelled.ground(400, 0) == pytest.approx(100, abs=0.02)
+
+
+def test_a_hillshade_in_the_folder_is_not_taken_for_heights():
+    write_dem("in/dem.tif", ramp())
+    write_dem("in/a_shade.tif", np.full((80, 80), 180), kind=gdal.GDT_Byte)
+    assert "a_shade.tif" in refusal("bake", "in", "-o", "out.tif")

@@ -1,0 +1,5 @@
+if(NOT LAPILLI_GEO)
+  return()
+endif()
+find_package(GDAL REQUIRED)
+lapilli_test(geo Lapilli::geo GDAL::GDAL)
