@@ -7,6 +7,7 @@
 #include <glm/vec3.hpp>
 #include <lapilli/core/framing.hpp>
 #include <lapilli/core/placement.hpp>
+#include <numeric>
 
 namespace lapilli {
 namespace {
@@ -22,14 +23,14 @@ constexpr std::size_t kSightLines = 128;
 constexpr int kStepsAlongASightLine = 48;
 
 // What a view's merits are worth, as shares of the points in sight.
-constexpr double kCostOfADegreeUp = 0.006;
+constexpr double kCostOfADegreeUp = 0.011;
 constexpr double kCostOfDoubleDistance = 0.15;
 constexpr double kCostOfFacingAway = 0.1;
 
 // Towards an evening sun, where the ground is dark behind the particles.
 constexpr double kFavouriteAzimuthDegrees = 225;
 
-constexpr std::size_t kSampleParticles = 1500;
+constexpr double kSampleParticles = 1500;
 constexpr std::size_t kSampleRevisions = 16;
 constexpr int kSampleTimes = 24;
 constexpr double kSampleSteps = 400;
@@ -93,10 +94,15 @@ double largestSize(const Look& size) {
 Scene sampleOf(const Scene& scene, const Terrain& terrain) {
   Scene sample = scene;
   sample.emitters.clear();
+  std::vector<double> crowds;
   for (std::size_t i = 0; i < scene.emitters.size(); ++i) {
     const Emitter& emitter = scene.emitters[i];
+    const double largestBurst =
+        emitter.bursts.empty() ? 0 : std::ranges::max(emitter.bursts, {}, &Burst::count).count;
     const auto add = [&](EmitterSettings settings, const std::string& place) {
-      if (settings.rate == 0 && emitter.bursts.empty()) return;
+      const double crowd = settings.rate * settings.lifetime.high + largestBurst;
+      if (crowd == 0) return;
+      crowds.push_back(crowd);
       settings.position = placeEmitter(settings.position, terrain, scene.file, place + ".position");
       settings.rate = settings.start = 0;
       sample.emitters.push_back({std::to_string(sample.emitters.size()), std::move(settings), {}, {}});
@@ -108,18 +114,27 @@ Scene sampleOf(const Scene& scene, const Terrain& terrain) {
       add(emitter.revisions[revision].settings, fmt::format("emitters[{}].revisions[{}]", i, revision));
     }
   }
-  for (Emitter& emitter : sample.emitters) {
-    emitter.bursts = {{0, static_cast<std::int64_t>(kSampleParticles / sample.emitters.size() + 1)}};
+  // Mostly in proportion to their numbers, but even a small emitter gets into the picture.
+  const double total = std::reduce(crowds.begin(), crowds.end());
+  for (std::size_t i = 0; i < crowds.size(); ++i) {
+    const double share = 0.9 * crowds[i] / total + 0.1 / crowds.size();
+    sample.emitters[i].bursts = {{0, static_cast<std::int64_t>(std::ceil(kSampleParticles * share))}};
   }
   return sample;
 }
 
-/// Drops the few that are farthest across the ground from their emitter, which would make the rest look
-/// small.
-void dropStragglers(std::vector<Particle>& particles, const Scene& sample) {
-  const auto range = [&sample](const Particle& particle) {
-    const auto& vent = std::get<Enu>(sample.emitters[particle.emitter].settings.position);
-    return std::hypot(particle.position.east - vent.east, particle.position.north - vent.north);
+/// Drops what would make the rest look small: those falling past the terrain's edge, and the few farthest.
+void dropStragglers(std::vector<Particle>& particles, const Scene& sample, const Terrain& terrain) {
+  const auto ventOf = [&sample](const Particle& particle) {
+    return std::get<Enu>(sample.emitters[particle.emitter].settings.position);
+  };
+  std::erase_if(particles, [&](const Particle& particle) {
+    const Enu& point = particle.position;
+    return point.up < ventOf(particle).up && !terrain.groundAt({point.east, point.north});
+  });
+  const auto range = [&](const Particle& particle) {
+    const Vector offset = vectorOf(particle.position) - vectorOf(ventOf(particle));
+    return offset.x * offset.x + offset.y * offset.y;
   };
   std::ranges::stable_sort(particles, {}, range);
   particles.resize(particles.size() - static_cast<std::size_t>(particles.size() * kStragglers));
@@ -177,7 +192,7 @@ Camera defaultCamera(const Scene& scene, const Terrain& terrain, double aspect, 
   simulate(sample, times, [&particles](std::span<const Particle> batch) {
     particles.insert(particles.end(), batch.begin(), batch.end());
   });
-  dropStragglers(particles, sample);
+  dropStragglers(particles, sample, terrain);
   for (const Particle& particle : particles) points.push_back(particle.position);
   return cameraAround(points, smallestSize, terrain, aspect);
 }

@@ -141,3 +141,7 @@ def test_missing_files_are_named():
 def test_info_on_this_machine():
     machine = info()
     assert "cpu" in machine["backends"] and machine["auto"]["backend"] in machine["backends"]
+
+
+def test_bundled_example_loads():
+    assert info(ROOT / "data/eruption.json")["about_alive_then"] > 100_000
