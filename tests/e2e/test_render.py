@@ -181,6 +181,7 @@ def test_wrong_calls(options, words):
     ({"rate": -1}, "emitters[0].rate"),
     ({"position": {"enu": [9000, 0, 0]}}, "off the terrain"),
     ({"rate": 1e9, "lifetime": 1000}, "alive at once"),
+    ({"position": {"enu": [0, 0, -9]}}, "underground"),
 ])
 def test_bad_scenes_leave_nothing(output, keys, words):
     message = refusal("render", write_scene(spray(**keys)), "-o", output)

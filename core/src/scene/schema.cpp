@@ -233,7 +233,7 @@ void Schema::checkObject(const Json& value, const KeyPath& path, std::string_vie
       property->second.check(member, memberPath, example);
     } else if (closed_) {
       refuseIfUnsupported(key, memberPath);
-      std::vector<std::string> known = unsupported_;
+      std::vector<std::string> known;
       for (const auto& entry : properties_) known.push_back(entry.first);
       memberPath.refuse(fmt::format("The key {} is unknown.", quote(key)), suggestion(key, known));
     }
