@@ -12,6 +12,8 @@ target_link_libraries(lapilli_core PUBLIC fmt::fmt glm::glm
 # Wider and scalable vectors gain nothing on groups of eight, and SSSE3 lacks rounding and blends.
 target_compile_definitions(lapilli_core PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+# The kernel's structs of vectors are large, and GCC would copy them through memory at half the speed.
+target_compile_options(lapilli_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=4096>)
 lapilli_embed(lapilli_core scene_data ${PROJECT_SOURCE_DIR}/data/*.schema.json ${PROJECT_SOURCE_DIR}/data/presets/*.json)
 
 # What the back ends share, for `render`, tests and benchmarks.

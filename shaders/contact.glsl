@@ -93,7 +93,8 @@ FN void slideCell(INOUT(Mover) mover) {
   Real braking = grip - dot(pull, direction);
   Mask stops = !still && speed < braking * mover.remaining;
   Real duration = select(stops, speed / max(braking, 1e-20f), mover.remaining);
-  Arc arc = arcOf(velocity, select(liftsOff, force, pull) - direction * grip, drag, duration);
+  Arc arc = arcOf(velocity, select(liftsOff, force, pull) - direction * grip, drag, duration,
+                  decayMeans(drag * duration));
   Vec3 chord = arc.along + arc.bend;
   Real exitEast = shareWithin(chord.x, cell.west, cell.east);
   Real exitNorth = shareWithin(chord.y, cell.south, cell.north);

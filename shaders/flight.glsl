@@ -23,8 +23,8 @@ struct Arc {
   Real meanDecay;
 };
 
-FN Arc arcOf(Vec3 velocity, Vec3 force, Real drag, Real duration) {
-  Pair means = decayMeans(drag * duration);
+/// `means` are `decayMeans(drag * duration)`.
+FN Arc arcOf(Vec3 velocity, Vec3 force, Real drag, Real duration, Pair means) {
   Real glide = duration * means.first;
   Arc arc;
   arc.along = velocity * glide;
@@ -45,16 +45,14 @@ FN Vec3 forceAt(Vec3 position, Real drag) {
   return Vec3(leanEast * weight, leanNorth * weight, weight) + toVec3(world.wind) * drag;
 }
 
-FN Arc flightOf(Mover mover) {
-  Real drag = dragOf(mover.behind);
-  return arcOf(mover.particle.velocity, forceAt(mover.particle.position, drag), drag, mover.remaining);
+FN Arc flightOf(Mover mover, Real drag, Pair means) {
+  return arcOf(mover.particle.velocity, forceAt(mover.particle.position, drag), drag, mover.remaining, means);
 }
 
-FN void flyAlong(INOUT(Mover) mover, Arc arc, Real s, Mask moves) {
-  Particle before = mover.particle;
-  mover.particle.position = select(moves, before.position + (arc.along + arc.bend * s) * s, before.position);
-  mover.particle.velocity = select(moves, before.velocity + arc.kick * s, before.velocity);
-  mover.remaining = select(moves, mover.remaining * timeLeft(arc, s), mover.remaining);
+FN void moveBy(INOUT(Mover) mover, Vec3 shift, Vec3 kick, Real remaining, Mask moves) {
+  mover.particle.position = select(moves, mover.particle.position + shift, mover.particle.position);
+  mover.particle.velocity = select(moves, mover.particle.velocity + kick, mover.particle.velocity);
+  mover.remaining = select(moves, remaining, mover.remaining);
 }
 
 FN void lose(INOUT(Mover) mover, Mask lost) {
@@ -62,8 +60,11 @@ FN void lose(INOUT(Mover) mover, Mask lost) {
   mover.remaining = select(lost, 0.0f, mover.remaining);
 }
 
-/// Starts a step of `duration` seconds, and finishes it for particles that are well clear of the ground.
-FN Mover beginStep(Particle particle, UInt behind, float duration) {
+/// What a whole step of `duration` seconds does to a span whose particles have one drag.
+FN Pair usualDecay(float duration) { return decayMeans(Real(launcher.drag.x) * duration); }
+
+/// Starts a step, and finishes it for particles that are well clear of the ground.
+FN Mover beginStep(Particle particle, UInt behind, float duration, Pair usual) {
   Mask newborn = giveBirth(particle, behind);
   // With one lifetime for all, the schedule has already left out the dead, and more exactly.
   if (launcher.lifetime.y != 0.0f)
@@ -78,7 +79,10 @@ FN Mover beginStep(Particle particle, UInt behind, float duration) {
   mover.searched = 0.0f;
 
   if (anyLane(flying)) {
-    Arc arc = flightOf(mover);
+    Real drag = dragOf(behind);
+    Pair means = usual;
+    if (launcher.drag.y != 0.0f || anyLane(newborn)) means = decayMeans(drag * mover.remaining);
+    Arc arc = flightOf(mover, drag, means);
     Real lowest = particle.position.z + min(0.0f, arc.along.z + min(0.0f, arc.bend.z));
     Mask clear = lowest > world.highest - anchor.z;
     if (anyLane(flying && !clear)) {
@@ -86,7 +90,7 @@ FN Mover beginStep(Particle particle, UInt behind, float duration) {
       clear = clear ||
               (travel < world.reach && lowest > max(ceilingAt(particle.position), world.lowest - anchor.z));
     }
-    flyAlong(mover, arc, 1.0f, flying && clear);
+    moveBy(mover, arc.along + arc.bend, arc.kick, 0.0f, flying && clear);
   }
   return mover;
 }
@@ -110,7 +114,8 @@ FN Real shareWithin(Real move, Real low, Real high) {
 /// Searches one more patch along a flight. The flight is never cut at an edge, only where it hits, so the
 /// path is the same over any terrain that it misses.
 FN void sweepCell(INOUT(Mover) mover) {
-  Arc arc = flightOf(mover);
+  Real drag = dragOf(mover.behind);
+  Arc arc = flightOf(mover, drag, decayMeans(drag * mover.remaining));
   Real from = mover.searched;
   Real rest = 1.0f - from;
   Vec3 here = mover.particle.position + (arc.along + arc.bend * from) * from;
@@ -134,7 +139,9 @@ FN void sweepCell(INOUT(Mover) mover) {
   Mask arrives = !hits && exit >= 1.0f;
 
   Real s = from + rest * select(hits, numerator / max(denominator, 1e-30f), exit);
-  flyAlong(mover, arc, select(arrives, 1.0f, min(s, 1.0f)), hits || arrives);
+  s = select(arrives, 1.0f, min(s, 1.0f));
+  moveBy(mover, (arc.along + arc.bend * s) * s, arc.kick * s, mover.remaining * timeLeft(arc, s),
+         hits || arrives);
   mover.searched = select(hits, 0.0f, s);
   Vec3 reached = mover.particle.position;
   Real ground = heightIn(cell, reached.x - here.x, reached.y - here.y);

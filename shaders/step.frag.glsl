@@ -11,7 +11,7 @@ void main() {
   uint slot = texel.y * uint(textureSize(positions, 0).x) + texel.x;
   uint behind = words[0].y - (slot - words[0].x) * launcher.idStride;
 
-  Mover mover = beginStep(particleAt(ivec2(texel)), behind, duration);
+  Mover mover = beginStep(particleAt(ivec2(texel)), behind, duration, usualDecay(duration));
   for (int rounds = 0; rounds < kMaxRounds && mover.remaining > 0.0; ++rounds) {
     if (mover.particle.state == kFlying) sweepCell(mover);
     if (mover.particle.state == kSliding && mover.remaining > 0.0) slideCell(mover);

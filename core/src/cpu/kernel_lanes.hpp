@@ -11,6 +11,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace lapilli::cpu::HWY_NAMESPACE {
+namespace {
 
 struct GroundKernel {
   const World& world;
@@ -23,6 +24,10 @@ struct GroundKernel {
 
 #include "shaders/ground.glsl"
 #include "shaders/maths.glsl"
+};
+
+struct WholeWriter {
+  static FN void store(Real value, float* to) { HWY_NAMESPACE::store(value, to); }
 };
 
 struct SpanKernel : GroundKernel {
@@ -44,17 +49,18 @@ struct SpanKernel : GroundKernel {
             load(from + 7 * stride)};
   }
 
-  /// Calls `visit(number, value)` for each field, in the order of `Stored`.
-  template <class Visit>
-  static FN void forEachField(const Particle& particle, Visit visit) {
-    visit(0, particle.position.x);
-    visit(1, particle.position.y);
-    visit(2, particle.position.z);
-    visit(3, particle.state);
-    visit(4, particle.velocity.x);
-    visit(5, particle.velocity.y);
-    visit(6, particle.velocity.z);
-    visit(7, particle.contactAge);
+  /// `writer.store(value, to)` writes each field.
+  template <class Writer = WholeWriter>
+  static FN void storeParticle(const Particle& particle, float* to, int stride = kGroupSlots,
+                               const Writer& writer = {}) {
+    writer.store(particle.position.x, to);
+    writer.store(particle.position.y, to + stride);
+    writer.store(particle.position.z, to + 2 * stride);
+    writer.store(particle.state, to + 3 * stride);
+    writer.store(particle.velocity.x, to + 4 * stride);
+    writer.store(particle.velocity.y, to + 5 * stride);
+    writer.store(particle.velocity.z, to + 6 * stride);
+    writer.store(particle.contactAge, to + 7 * stride);
   }
 };
 
@@ -78,6 +84,13 @@ class SpanWalk {
   }
   [[nodiscard]] FN UInt behind() const { return firstBehind_ - positions() * idStride_; }
 
+  /// The processor's own prefetching falls behind a loop that both reads and writes.
+  FN void prefetch() const {
+    const float* ahead = ring_.fieldsOf(std::min(slot_ + 4 * kGroupSlots, ring_.capacity - kGroupSlots));
+#pragma GCC unroll 8
+    for (int field = 0; field < kFields; ++field) __builtin_prefetch(ahead + field * kGroupSlots, 1);
+  }
+
   FN void next() {
     position_ += kLanes;
     slot_ = slot_ + kLanes == ring_.capacity ? 0 : slot_ + kLanes;
@@ -94,6 +107,7 @@ class SpanWalk {
   uint idStride_;
 };
 
+}  // namespace
 }  // namespace lapilli::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -1,5 +1,6 @@
 // The kernel's vocabulary in C++, where a lane is one element of a SIMD vector. shaders/lanes.glsl is the
 // GLSL side. Highway includes this once for each instruction set, hence the toggling guard.
+// Define LAPILLI_VECTORS first.
 #if defined(LAPILLI_CPU_LANES_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef LAPILLI_CPU_LANES_HPP
 #undef LAPILLI_CPU_LANES_HPP
@@ -9,6 +10,7 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
 #include <concepts>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -19,38 +21,61 @@
 #define FN HWY_INLINE
 #define INOUT(Type) Type&  // NOLINT(bugprone-macro-parentheses)
 #define LAYER_COUNT world.layerCount
+
+// Runs a statement for each vector `i` of a value. With a loop, GCC would keep the values in memory.
+#define LAPILLI_FOR_VECTORS(...)    \
+  {                                 \
+    constexpr int i = 0;            \
+    __VA_ARGS__;                    \
+  }                                 \
+  if constexpr (kVectors > 1) {     \
+    constexpr int i = kVectors - 1; \
+    __VA_ARGS__;                    \
+  }
+
+// Returns a `Type` whose vector `i` is `expression`.
+#define LAPILLI_EACH(Type, expression)               \
+  Type result;                                       \
+  LAPILLI_FOR_VECTORS(result.part[i] = (expression)) \
+  return result
 #endif
 
 HWY_BEFORE_NAMESPACE();
 namespace lapilli::cpu::HWY_NAMESPACE {
+// The types differ with LAPILLI_VECTORS, so each source file has its own.
+namespace {
 
 using namespace engine;
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Floats = hn::CappedTag<float, kGroupSlots>;
+using Floats = hn::CappedTag<float, 8>;
 using Words = hn::RebindToUnsigned<Floats>;
 using Ints = hn::RebindToSigned<Floats>;
-constexpr int kLanes = hn::MaxLanes(Floats());
+
+/// The kernel is long chains of dependent operations. With several vectors in a value, the chains overlap.
+constexpr int kVectors = LAPILLI_VECTORS;
+constexpr int kVectorLanes = hn::MaxLanes(Floats());
+constexpr int kLanes = kVectors * kVectorLanes;
+static_assert(kVectors <= 2 && kGroupSlots % kLanes == 0);
 
 struct Mask {
-  hn::Mask<Floats> lanes;
+  hn::Mask<Floats> part[kVectors];
 };
 
-struct Real {
-  hn::Vec<Floats> lanes;
-  Real() = default;
-  FN Real(hn::Vec<Floats> vector) : lanes(vector) {}
-  template <std::same_as<float> Scalar>
-  FN Real(Scalar value) : lanes(hn::Set(Floats(), value)) {}
+template <class Tag>
+struct Lanes {
+  hn::Vec<Tag> part[kVectors];
+
+  Lanes() = default;
+
+  template <std::same_as<hn::TFromD<Tag>> Scalar>
+  FN Lanes(Scalar value) {
+    LAPILLI_FOR_VECTORS(part[i] = hn::Set(Tag(), value))
+  }
 };
 
-struct UInt {
-  hn::Vec<Words> lanes;
-  UInt() = default;
-  FN UInt(hn::Vec<Words> vector) : lanes(vector) {}
-  template <std::same_as<uint> Scalar>
-  FN UInt(Scalar value) : lanes(hn::Set(Words(), value)) {}
-};
+using Real = Lanes<Floats>;
+using UInt = Lanes<Words>;
 
 struct Vec3 {
   Real x, y, z;
@@ -62,49 +87,61 @@ struct Pair {
   Real first, second;
 };
 
-FN Mask operator&&(Mask a, Mask b) { return {hn::And(a.lanes, b.lanes)}; }
-FN Mask operator||(Mask a, Mask b) { return {hn::Or(a.lanes, b.lanes)}; }
-FN Mask operator!(Mask a) { return {hn::Not(a.lanes)}; }
-FN bool anyLane(Mask mask) { return !hn::AllFalse(Floats(), mask.lanes); }
+FN Mask operator&&(Mask a, Mask b) { LAPILLI_EACH(Mask, hn::And(a.part[i], b.part[i])); }
+FN Mask operator||(Mask a, Mask b) { LAPILLI_EACH(Mask, hn::Or(a.part[i], b.part[i])); }
+FN Mask operator!(Mask a) { LAPILLI_EACH(Mask, hn::Not(a.part[i])); }
 
-FN Real operator+(Real a, Real b) { return hn::Add(a.lanes, b.lanes); }
-FN Real operator-(Real a, Real b) { return hn::Sub(a.lanes, b.lanes); }
-FN Real operator*(Real a, Real b) { return hn::Mul(a.lanes, b.lanes); }
-FN Real operator/(Real a, Real b) { return hn::Div(a.lanes, b.lanes); }
-FN Real operator-(Real a) { return hn::Neg(a.lanes); }
-FN Mask operator<(Real a, Real b) { return {hn::Lt(a.lanes, b.lanes)}; }
-FN Mask operator<=(Real a, Real b) { return {hn::Le(a.lanes, b.lanes)}; }
+FN bool anyLane(Mask mask) { return !hn::AllFalse(Floats(), hn::Or(mask.part[0], mask.part[kVectors - 1])); }
+
+/// Lane n is bit n.
+FN uint bitsOf(hn::Mask<Floats> mask) {
+  std::uint8_t bytes[8];
+  hn::StoreMaskBits(Floats(), mask, bytes);
+  return bytes[0];
+}
+
+FN Real operator+(Real a, Real b) { LAPILLI_EACH(Real, hn::Add(a.part[i], b.part[i])); }
+FN Real operator-(Real a, Real b) { LAPILLI_EACH(Real, hn::Sub(a.part[i], b.part[i])); }
+FN Real operator*(Real a, Real b) { LAPILLI_EACH(Real, hn::Mul(a.part[i], b.part[i])); }
+FN Real operator/(Real a, Real b) { LAPILLI_EACH(Real, hn::Div(a.part[i], b.part[i])); }
+FN Real operator-(Real a) { LAPILLI_EACH(Real, hn::Neg(a.part[i])); }
+FN Mask operator<(Real a, Real b) { LAPILLI_EACH(Mask, hn::Lt(a.part[i], b.part[i])); }
+FN Mask operator<=(Real a, Real b) { LAPILLI_EACH(Mask, hn::Le(a.part[i], b.part[i])); }
 FN Mask operator>(Real a, Real b) { return b < a; }
 FN Mask operator>=(Real a, Real b) { return b <= a; }
-FN Mask operator==(Real a, Real b) { return {hn::Eq(a.lanes, b.lanes)}; }
-FN Real select(Mask mask, Real yes, Real no) { return hn::IfThenElse(mask.lanes, yes.lanes, no.lanes); }
-FN Real min(Real a, Real b) { return hn::Min(a.lanes, b.lanes); }
-FN Real max(Real a, Real b) { return hn::Max(a.lanes, b.lanes); }
+FN Mask operator==(Real a, Real b) { LAPILLI_EACH(Mask, hn::Eq(a.part[i], b.part[i])); }
+FN Real select(Mask mask, Real yes, Real no) {
+  LAPILLI_EACH(Real, hn::IfThenElse(mask.part[i], yes.part[i], no.part[i]));
+}
+FN Real min(Real a, Real b) { LAPILLI_EACH(Real, hn::Min(a.part[i], b.part[i])); }
+FN Real max(Real a, Real b) { LAPILLI_EACH(Real, hn::Max(a.part[i], b.part[i])); }
 FN Real clamp(Real value, Real low, Real high) { return min(max(value, low), high); }
 FN Real mix(Real a, Real b, Real share) { return a + (b - a) * share; }
-FN Real abs(Real a) { return hn::Abs(a.lanes); }
-FN Real floor(Real a) { return hn::Floor(a.lanes); }
-FN Real sqrt(Real a) { return hn::Sqrt(a.lanes); }
+FN Real abs(Real a) { LAPILLI_EACH(Real, hn::Abs(a.part[i])); }
+FN Real floor(Real a) { LAPILLI_EACH(Real, hn::Floor(a.part[i])); }
+FN Real sqrt(Real a) { LAPILLI_EACH(Real, hn::Sqrt(a.part[i])); }
 
-FN UInt operator+(UInt a, UInt b) { return hn::Add(a.lanes, b.lanes); }
-FN UInt operator-(UInt a, UInt b) { return hn::Sub(a.lanes, b.lanes); }
-FN UInt operator*(UInt a, UInt b) { return hn::Mul(a.lanes, b.lanes); }
-FN UInt operator^(UInt a, UInt b) { return hn::Xor(a.lanes, b.lanes); }
-FN UInt operator&(UInt a, UInt b) { return hn::And(a.lanes, b.lanes); }
-FN UInt operator|(UInt a, UInt b) { return hn::Or(a.lanes, b.lanes); }
-FN UInt operator>>(UInt a, int bits) { return hn::ShiftRightSame(a.lanes, bits); }
-FN UInt operator<<(UInt a, int bits) { return hn::ShiftLeftSame(a.lanes, bits); }
-FN UInt floatBitsToUint(Real a) { return hn::BitCast(Words(), a.lanes); }
-FN Real uintBitsToFloat(UInt a) { return hn::BitCast(Floats(), a.lanes); }
+FN UInt operator+(UInt a, UInt b) { LAPILLI_EACH(UInt, hn::Add(a.part[i], b.part[i])); }
+FN UInt operator-(UInt a, UInt b) { LAPILLI_EACH(UInt, hn::Sub(a.part[i], b.part[i])); }
+FN UInt operator*(UInt a, UInt b) { LAPILLI_EACH(UInt, hn::Mul(a.part[i], b.part[i])); }
+FN UInt operator^(UInt a, UInt b) { LAPILLI_EACH(UInt, hn::Xor(a.part[i], b.part[i])); }
+FN UInt operator&(UInt a, UInt b) { LAPILLI_EACH(UInt, hn::And(a.part[i], b.part[i])); }
+FN UInt operator|(UInt a, UInt b) { LAPILLI_EACH(UInt, hn::Or(a.part[i], b.part[i])); }
+FN UInt operator>>(UInt a, int bits) { LAPILLI_EACH(UInt, hn::ShiftRightSame(a.part[i], bits)); }
+FN UInt operator<<(UInt a, int bits) { LAPILLI_EACH(UInt, hn::ShiftLeftSame(a.part[i], bits)); }
+FN UInt floatBitsToUint(Real a) { LAPILLI_EACH(UInt, hn::BitCast(Words(), a.part[i])); }
+FN Real uintBitsToFloat(UInt a) { LAPILLI_EACH(Real, hn::BitCast(Floats(), a.part[i])); }
 FN UInt select(Mask mask, UInt yes, UInt no) {
   return floatBitsToUint(select(mask, uintBitsToFloat(yes), uintBitsToFloat(no)));
 }
 
 // Counts and indices stay under 2^31, so the signed instructions serve, and they are the fast ones.
-FN hn::Vec<Ints> asSigned(UInt a) { return hn::BitCast(Ints(), a.lanes); }
-FN Mask operator<(UInt a, UInt b) { return {hn::RebindMask(Floats(), hn::Lt(asSigned(a), asSigned(b)))}; }
-FN Real toReal(UInt a) { return hn::ConvertTo(Floats(), asSigned(a)); }
-FN UInt toUInt(Real a) { return hn::BitCast(Words(), hn::ConvertTo(Ints(), a.lanes)); }
+FN hn::Vec<Ints> asSigned(hn::Vec<Words> a) { return hn::BitCast(Ints(), a); }
+FN Mask operator<(UInt a, UInt b) {
+  LAPILLI_EACH(Mask, hn::RebindMask(Floats(), hn::Lt(asSigned(a.part[i]), asSigned(b.part[i]))));
+}
+FN Real toReal(UInt a) { LAPILLI_EACH(Real, hn::ConvertTo(Floats(), asSigned(a.part[i]))); }
+FN UInt toUInt(Real a) { LAPILLI_EACH(UInt, hn::BitCast(Words(), hn::ConvertTo(Ints(), a.part[i]))); }
 
 FN Vec3 toVec3(vec3 a) { return {a.x, a.y, a.z}; }
 FN Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
@@ -132,40 +169,61 @@ FN Real exp(Real x) {
   return power;
 }
 
-FN Real load(const float* from) { return hn::LoadU(Floats(), from); }
-FN UInt load(const uint* from) { return hn::LoadU(Words(), from); }
-FN void store(Real value, float* to) { hn::StoreU(value.lanes, Floats(), to); }
-FN void store(UInt value, uint* to) { hn::StoreU(value.lanes, Words(), to); }
-FN UInt laneNumbers() { return hn::Iota(Words(), 0); }
+FN Real load(const float* from) { LAPILLI_EACH(Real, hn::LoadU(Floats(), from + i * kVectorLanes)); }
+FN UInt laneNumbers() { LAPILLI_EACH(UInt, hn::Iota(Words(), i * kVectorLanes)); }
+
+template <class Tag>
+FN void store(Lanes<Tag> value, hn::TFromD<Tag>* to){
+    LAPILLI_FOR_VECTORS(hn::StoreU(value.part[i], Tag(), to + i * kVectorLanes))}
 
 /// For shares from 0 to 1.
-FN UInt byteOf(Real share) { return toUInt(share * 255.0F + 0.5F); }
+FN UInt byteOf(Real share) {
+  return toUInt(share * 255.0F + 0.5F);
+}
 FN UInt bytesOf(Vec3 color) { return byteOf(color.x) | (byteOf(color.y) << 8) | (byteOf(color.z) << 16); }
 
-/// Moves the chosen lanes of vectors to the front.
+/// Stores the chosen lanes of values side by side, and anything in the rest of `kLanes` places.
 class Packer {
  public:
-  FN explicit Packer(Mask chosen)
-      : order_(hn::IndicesFromVec(Floats(),
-                                  hn::Compress(hn::Iota(Ints(), 0), hn::RebindMask(Ints(), chosen.lanes)))),
-        count_(static_cast<int>(hn::CountTrue(Floats(), chosen.lanes))) {}
+  FN explicit Packer(Mask chosen) {
+    LAPILLI_FOR_VECTORS(const uint bits = bitsOf(chosen.part[i]);
+                        orders_[i] = hn::SetTableIndices(Floats(), kOrders[bits].data());
+                        starts_[i + 1] = starts_[i] + std::popcount(bits))
+  }
 
-  [[nodiscard]] FN int count() const { return count_; }
-  [[nodiscard]] FN Real pack(Real value) const { return hn::TableLookupLanes(value.lanes, order_); }
-  [[nodiscard]] FN UInt pack(UInt value) const { return floatBitsToUint(pack(uintBitsToFloat(value))); }
+  [[nodiscard]] FN int count() const { return starts_[kVectors]; }
+
+  FN void store(Real value, float* to) const {
+      LAPILLI_FOR_VECTORS(hn::StoreU(hn::TableLookupLanes(value.part[i], orders_[i]), Floats(),
+                                     to + starts_[i]))}
+
+  FN void store(UInt value, uint* to) const {
+    store(uintBitsToFloat(value), reinterpret_cast<float*>(to));
+  }
 
  private:
-  decltype(hn::IndicesFromVec(Floats(), hn::Zero(Ints()))) order_;
-  int count_;
+  // Highway has this as Compress, but GCC copies its table to the stack on every call.
+  alignas(32) static constexpr auto kOrders = [] {
+    std::array<std::array<std::int32_t, kVectorLanes>, 1 << kVectorLanes> orders{};
+    for (uint bits = 0; bits < orders.size(); ++bits) {
+      for (uint left = bits, place = 0; left != 0; left &= left - 1)
+        orders[bits][place++] = std::countr_zero(left);
+    }
+    return orders;
+  }();
+
+  decltype(hn::SetTableIndices(Floats(), kOrders[0].data())) orders_[kVectors];
+  int starts_[kVectors + 1] = {};
 };
 
 FN Real elementOf(const float* array, UInt index) {
-  return hn::GatherIndex(Floats(), array, asSigned(index));
+  LAPILLI_EACH(Real, hn::GatherIndex(Floats(), array, asSigned(index.part[i])));
 }
 FN Pair pairOf(const float* array, UInt index) {
   return {elementOf(array, index), elementOf(array + 1, index)};
 }
 
+}  // namespace
 }  // namespace lapilli::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

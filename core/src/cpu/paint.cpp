@@ -4,6 +4,7 @@
 #include "cpu/footprints.hpp"
 #include "cpu/splat_kernels.hpp"
 
+#define LAPILLI_VECTORS 1
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/paint.cpp"
 #include <hwy/foreach_target.h>
@@ -15,6 +16,8 @@ namespace lapilli::cpu::HWY_NAMESPACE {
 namespace {
 
 #include "shaders/resolve.glsl"
+
+constexpr int kWidestVector = 8;
 
 constexpr auto kShareOfByte = [] {
   std::array<float, 256> shares{};
@@ -31,10 +34,10 @@ FN void addSplat(const Splat& splat, const Footprints& footprints, float* tile, 
   float* corner =
       tile + ((cell >> Pyramid::kTileWidthBits) % Pyramid::kTileHeight + kFirstRow) * kChannels * stride +
       cell % Pyramid::kTileWidth;
-  const uint down = splat.down;
+  const uint down = splat.entries >> 16;
 #pragma GCC unroll 3
   for (int column = kFirstColumn; column < kFirstRow + kTaps; column += kLanes) {
-    const Real across = load(&footprints.weightOf(splat.across, column)) * uintBitsToFloat(cell);
+    const Real across = load(&footprints.weightOf(splat.entries & 0xffffU, column)) * uintBitsToFloat(cell);
     Real channels[kChannels];
 #pragma GCC unroll 4
     for (int channel = 0; channel < kChannels; ++channel) {
@@ -56,7 +59,7 @@ template <int kChannels, int kTaps>
 HWY_NOINLINE void deposit(std::span<const Splat> splats, const Footprints& footprints, float* tile,
                           std::size_t stride) {
   for (const Splat& splat : splats) {
-    if (kTaps > Footprints::kTaps && !Footprints::isWide(splat.down)) {
+    if (kTaps > Footprints::kTaps && !Footprints::isWide(splat.entries >> 16)) {
       addSplat<kChannels, Footprints::kTaps>(splat, footprints, tile, stride);
     } else {
       addSplat<kChannels, kTaps>(splat, footprints, tile, stride);
@@ -114,9 +117,10 @@ void addCoarser(const Pyramid& pyramid, int level, int y, Canvas& canvas) {
   coarse.include(canvas.used[farRow]);
   if (coarse.empty()) return;
   // The start is on a grid that suits every vector width, so that all of them add the same cells.
-  const int begin = std::max((coarse.begin - 1) / kGroupSlots * kGroupSlots, Pyramid::kMargin - kGroupSlots);
+  const int begin =
+      std::max((coarse.begin - 1) / kWidestVector * kWidestVector, Pyramid::kMargin - kWidestVector);
   const int last = std::min(coarse.end, Pyramid::kMargin + pyramid.widthOf(level + 1));
-  const int end = (last / kGroupSlots + 1) * kGroupSlots;
+  const int end = (last / kWidestVector + 1) * kWidestVector;
 
   for (int channel = 0; channel < canvas.kind; ++channel) {
     const float* near = canvas.row(nearRow, channel);
@@ -127,7 +131,8 @@ void addCoarser(const Pyramid& pyramid, int level, int y, Canvas& canvas) {
       float* fine = canvas.row(fineRow, channel) + 2 * x - Pyramid::kMargin;
       const Real own = between(x) * 3.0F;
       alignas(32) float enlarged[2 * kLanes];
-      hn::StoreInterleaved2((own + between(x - 1)).lanes, (own + between(x + 1)).lanes, Floats(), enlarged);
+      hn::StoreInterleaved2((own + between(x - 1)).part[0], (own + between(x + 1)).part[0], Floats(),
+                            enlarged);
       store(load(fine) + load(enlarged), fine);
       store(load(fine + kLanes) + load(enlarged + kLanes), fine + kLanes);
     }

@@ -2,6 +2,7 @@
 #include "cpu/footprints.hpp"
 #include "cpu/splat_kernels.hpp"
 
+#define LAPILLI_VECTORS 2
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/project.cpp"
 #include <hwy/foreach_target.h>
@@ -43,6 +44,12 @@ constexpr float kFaint = 0.05F;
 /// A centre farther than this many cells outside the picture leaves no trace in it.
 constexpr float kOverhang = Footprints::kWideTaps / 2.0F + 1;
 
+FN float greatestOf(Real value) {
+  std::array<float, kLanes> lanes{};
+  store(value, lanes.data());
+  return std::ranges::max(lanes);
+}
+
 /// A footprint's place along one axis.
 struct Taps {
   UInt firstCell;
@@ -69,10 +76,13 @@ void projectSpan(const Projection& projection, const Span& span, Ring ring, Loos
   const Pyramid& pyramid = projection.pyramid;
   const Footprints& footprints = Footprints::get();
   const bool additive = span.style->blend == Blend::kAdditive;
+  const bool colored = additive || !projection.plan.onlySmokeColor();
   const uint firstBin = firstBinOf(pyramid, additive, 0);
   const float mostVariance = std::ldexp(1.99F, 2 * (pyramid.levels - 1));
   int size = loose.size;
-  Real widest = loose.widest;
+  Real widest = loose.bounds.widest;
+  Real leastBin = loose.bounds.firstBin;
+  Real greatestBin = loose.bounds.lastBin;
 
   for (SpanWalk walk(span, ring); !walk.done(); walk.next()) {
     LookKernel::Sprite sprite = kernel.spriteOf(LookKernel::loadParticle(walk.fields()), walk.behind());
@@ -125,16 +135,18 @@ void projectSpan(const Projection& projection, const Span& span, Ring ring, Loos
                       ((down.firstCell & uint{Pyramid::kTileHeight - 1}) << Pyramid::kTileWidthBits);
     const UInt bin = (down.firstCell >> Pyramid::kTileHeightBits) * static_cast<uint>(pyramid.tilesAcross) +
                      (across.firstCell >> Pyramid::kTileWidthBits) + firstBin;
+    leastBin = select(shown, min(leastBin, toReal(bin)), leastBin);
+    greatestBin = select(shown, max(greatestBin, toReal(bin)), greatestBin);
     const Packer packer(shown);
-    store(packer.pack(bin), &loose.bin[size]);
-    store(packer.pack(across.entry | (down.entry << 16)), &loose.entries[size]);
-    store(packer.pack((floatBitsToUint(mass * perPixel * perPixel) & (~0U << Splat::kCellBits)) | cell),
-          &loose.massAndCell[size]);
-    store(packer.pack(bytesOf(sprite.color)), &loose.color[size]);
+    packer.store(bin, &loose.bin[size]);
+    packer.store(across.entry | (down.entry << 16), &loose.entries[size]);
+    packer.store((floatBitsToUint(mass * perPixel * perPixel) & (~0U << Splat::kCellBits)) | cell,
+                 &loose.massAndCell[size]);
+    if (colored) packer.store(bytesOf(sprite.color), &loose.color[size]);
     size += packer.count();
   }
   loose.size = size;
-  loose.widest = hn::GetLane(hn::MaxOfLanes(Floats(), widest.lanes));
+  loose.bounds = {greatestOf(widest), -greatestOf(-leastBin), greatestOf(greatestBin)};
 }
 
 }  // namespace lapilli::cpu::HWY_NAMESPACE

@@ -12,10 +12,15 @@ struct Splat {
   /// change it by under 0.03 %.
   static constexpr int kCellBits = Pyramid::kTileWidthBits + Pyramid::kTileHeightBits;
 
-  std::uint16_t across;  ///< Entries of `Footprints`.
-  std::uint16_t down;
+  std::uint32_t entries;  ///< Of `Footprints`: the low half across, the high half down.
   std::uint32_t massAndCell;
   std::array<std::uint8_t, 4> color;
+};
+
+struct SplatBounds {
+  float widest = 0;  ///< The greatest variance, in square cells.
+  float firstBin = 1e9F;
+  float lastBin = 0;
 };
 
 /// A batch's splats as they are made, field by field.
@@ -23,7 +28,7 @@ struct LooseSplats {
   static constexpr int kRoom = kBatchSlots + 80;
 
   int size = 0;
-  float widest = 0;  ///< The greatest variance, in square cells.
+  SplatBounds bounds;
   std::array<std::uint32_t, kRoom> bin;
   std::array<std::uint32_t, kRoom> entries;
   std::array<std::uint32_t, kRoom> massAndCell;

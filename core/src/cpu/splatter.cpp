@@ -1,6 +1,6 @@
 #include "cpu/splatter.hpp"
 
-#include <cstring>
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -20,28 +20,30 @@ LooseSplats& threadSplats() {
 }
 
 /// A counting sort, which keeps the order within a bin. It spans only the bins that are used.
-void sortByBin(const LooseSplats& loose, int size, float widest, SortedSplats& sorted) {
-  sorted.widest = widest;
+void sortByBin(const LooseSplats& loose, int size, SplatBounds bounds, SortedSplats& sorted) {
+  sorted.widest = bounds.widest;
   sorted.starts.clear();
   if (size == 0) return;
-  std::uint32_t first = loose.bin[0];
-  std::uint32_t last = first;
-  for (int i = 0; i < size; ++i) {
-    first = std::min(first, loose.bin[i]);
-    last = std::max(last, loose.bin[i]);
-  }
+  const auto first = static_cast<std::uint32_t>(bounds.firstBin);
+  const auto last = static_cast<std::uint32_t>(bounds.lastBin);
   sorted.firstBin = first;
   sorted.starts.resize(last - first + 3);
   if (sorted.splats.size() < static_cast<std::size_t>(size)) sorted.splats.resize(size);
 
   // Counts go two places on. Placing then moves each bin's start, one place on, to its end.
   std::uint16_t* starts = sorted.starts.data();
-  for (int i = 0; i < size; ++i) ++starts[loose.bin[i] - first + 2];
-  std::partial_sum(sorted.starts.begin(), sorted.starts.end(), sorted.starts.begin());
   Splat* splats = sorted.splats.data();
   for (int i = 0; i < size; ++i) {
-    const std::array words{loose.entries[i], loose.massAndCell[i], loose.color[i]};
-    std::memcpy(&splats[starts[loose.bin[i] - first + 1]++], words.data(), sizeof(Splat));
+    ++starts[loose.bin[i] - first + 2];
+    // They are about to be written in no order that the processor could foresee.
+    __builtin_prefetch(splats + i, 1);
+  }
+  std::partial_sum(sorted.starts.begin(), sorted.starts.end(), sorted.starts.begin());
+  for (int i = 0; i < size; ++i) {
+    Splat& splat = splats[starts[loose.bin[i] - first + 1]++];
+    splat.entries = loose.entries[i];
+    splat.massAndCell = loose.massAndCell[i];
+    splat.color = std::bit_cast<decltype(splat.color)>(loose.color[i]);
   }
 }
 
@@ -95,7 +97,7 @@ void Splatter::read(const Span& span, Ring ring) { projectSpan(*projection_, spa
 void Splatter::finish(std::size_t batch) {
   LooseSplats& loose = threadSplats();
   const int size = std::exchange(loose.size, 0);
-  sortByBin(loose, size, std::exchange(loose.widest, 0), batches_[batch]);
+  sortByBin(loose, size, std::exchange(loose.bounds, {}), batches_[batch]);
 }
 
 // Bands overhang the next, so the even ones go first and then the odd.

@@ -5,6 +5,7 @@
 
 #include "cpu/kernels.hpp"
 
+#define LAPILLI_VECTORS 2
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/step.cpp"
 #include <hwy/foreach_target.h>
@@ -37,13 +38,11 @@ class Queue {
     if (!anyLane(chosen)) return;
     const Packer packer(chosen);
     float* end = floats_.data() + size_;
-    const auto put = [&](int field, Real value)
-                         HWY_ATTR { store(packer.pack(value), end + field * kStride); };
-    StepKernel::forEachField(mover.particle, put);
-    put(kBehind, uintBitsToFloat(mover.behind));
-    put(kRemaining, mover.remaining);
-    put(kSearched, mover.searched);
-    put(kSlot, uintBitsToFloat(slots));
+    StepKernel::storeParticle(mover.particle, end, kStride, packer);
+    packer.store(uintBitsToFloat(mover.behind), end + kBehind * kStride);
+    packer.store(mover.remaining, end + kRemaining * kStride);
+    packer.store(mover.searched, end + kSearched * kStride);
+    packer.store(uintBitsToFloat(slots), end + kSlot * kStride);
     size_ += packer.count();
   }
 
@@ -70,17 +69,18 @@ class Queue {
 
 /// Writes the chosen lanes back to their slots.
 FN void scatter(const StepKernel::Particle& particle, UInt slots, Mask chosen, Ring ring) {
-  alignas(32) float fields[kFields][kLanes];
+  alignas(32) float fields[kFields * kGroupSlots];
   alignas(32) uint slotOf[kLanes];
-  StepKernel::forEachField(particle, [&](int field, Real value) HWY_ATTR { store(value, fields[field]); });
+  StepKernel::storeParticle(particle, fields);
   store(slots, slotOf);
-  std::uint8_t bits[8];
-  hn::StoreMaskBits(Floats(), chosen.lanes, bits);
-  for (uint left = bits[0]; left != 0; left &= left - 1) {
+  uint bits = 0;
+  LAPILLI_FOR_VECTORS(bits |= bitsOf(chosen.part[i]) << (i * kVectorLanes))
+  for (uint left = bits; left != 0; left &= left - 1) {
     const int lane = std::countr_zero(left);
     float* to = ring.fieldsOf(slotOf[lane]);
 #pragma GCC unroll 8
-    for (int field = 0; field < kFields; ++field) to[field * kGroupSlots] = fields[field][lane];
+    for (int field = 0; field < kFields; ++field)
+      to[field * kGroupSlots] = fields[field * kGroupSlots + lane];
   }
 }
 
@@ -124,14 +124,17 @@ void stepSpan(const Plan& plan, const Span& span, float duration, Ring ring) {
   thread_local Queues threadQueues;
   Queues& queues = threadQueues;
   StepKernel kernel(plan, span);
+  const Pair usual = kernel.usualDecay(duration);
   for (SpanWalk walk(span, ring); !walk.done(); walk.next()) {
     float* fields = walk.fields();
-    const Mover mover = kernel.beginStep(StepKernel::loadParticle(fields), walk.behind(), duration);
+    walk.prefetch();
+    const Mover mover = kernel.beginStep(StepKernel::loadParticle(fields), walk.behind(), duration, usual);
     const Mask within = walk.within();
-    StepKernel::forEachField(mover.particle, [&](int field, Real value) HWY_ATTR {
-      float* to = fields + field * kGroupSlots;
-      store(walk.whole() ? value : select(within, value, load(to)), to);
-    });
+    if (walk.whole()) {
+      StepKernel::storeParticle(mover.particle, fields);
+    } else {
+      scatter(mover.particle, walk.slots(), within, ring);
+    }
     queues.add(mover, walk.slots(), within);
   }
   for (int round = 1; !queues.flying.empty() || !queues.sliding.empty(); ++round) {

@@ -1,6 +1,7 @@
 // Fills the table that shaders/occlusion.glsl reads.
 #include "cpu/kernels.hpp"
 
+#define LAPILLI_VECTORS 1
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/sweep.cpp"
 #include <hwy/foreach_target.h>
@@ -75,7 +76,7 @@ void sweepRays(const Plan& plan, const Fan& fan, Interval rays, float* slopes) {
 }
 
 float oneBearingOf(vec2 direction) {
-  return hn::GetLane(bearingOf(direction.x, direction.y, max(abs(direction.x), abs(direction.y))).lanes);
+  return hn::GetLane(bearingOf(direction.x, direction.y, max(abs(direction.x), abs(direction.y))).part[0]);
 }
 
 }  // namespace lapilli::cpu::HWY_NAMESPACE

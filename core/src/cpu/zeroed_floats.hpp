@@ -4,6 +4,8 @@
 #include <memory>
 #include <new>
 
+#include "engine/huge_pages.hpp"
+
 namespace lapilli::cpu {
 
 /// An array of zeros on a cache line's boundary. Pages that are never written cost no memory.
@@ -16,6 +18,7 @@ class ZeroedFloats {
     void* start = block_.get();
     std::size_t room = kAlignment;
     floats_ = static_cast<float*>(std::align(kAlignment, 0, start, room));
+    engine::preferHugePages(floats_, count * sizeof(float));
   }
 
   [[nodiscard]] float* data() const { return floats_; }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <lapilli/core/error.hpp>
 
+#include "engine/huge_pages.hpp"
+
 namespace lapilli::engine {
 namespace {
 
@@ -49,6 +51,7 @@ PackedGround::PackedGround(const Terrain& terrain, float reach) {
         {.cause = "The terrain has more than 2^30 cells.", .remedy = "Bake it smaller or coarser."});
   }
   values_.reserve(cells + cells / 8);
+  preferHugePages(values_.data(), values_.capacity() * sizeof(float));
 
   const vec2 range = heightRangeOf(terrain);
   const EastNorth radii = terrain.frame().curvatureRadii();

@@ -12,7 +12,7 @@
 namespace lapilli::engine {
 
 /// Rings hold whole groups of this many slots, the widest that the CPU steps at once.
-inline constexpr int kGroupSlots = 8;
+inline constexpr int kGroupSlots = 16;
 
 /// A scene time as the last whole step and the seconds since.
 struct Instant {

@@ -5,6 +5,7 @@
 #include <glm/common.hpp>
 
 #include "cpu/kernels.hpp"
+#include "engine/huge_pages.hpp"
 
 namespace lapilli::engine {
 namespace {
@@ -166,6 +167,11 @@ bool Shadows::update(const Plan& plan, const HostView& view, const Workers& work
   fan_ = asked_ = fan;
 
   const std::size_t stride = fan.horizon.stride;
+  if (slopes_.empty()) {
+    // Room for any fan, which costs nothing until it is touched.
+    slopes_.reserve(static_cast<std::size_t>(1.1 * kMostSamples));
+    preferHugePages(slopes_.data(), slopes_.capacity() * sizeof(float));
+  }
   slopes_.resize(stride * (static_cast<std::size_t>(fan.horizon.lastRow) + 1));
   workers.forEach((stride + Fan::kRaysPerTask - 1) / Fan::kRaysPerTask, [&](std::size_t task) {
     const auto first = static_cast<std::int64_t>(task * Fan::kRaysPerTask);
