@@ -35,12 +35,19 @@ FN Vec3 followTwist(Vec3 velocity, Vec3 normal, Vec3 force, Real twist, Real eas
   return (velocity + normal * turn) * sqrt(kept / (square + turn * turn));
 }
 
+FN Probe slideProbe(Mover mover) {
+  Probe probe;
+  probe.point = mover.particle.position;
+  probe.heading = mover.particle.velocity;
+  probe.slack = slackAt(probe.point, 0.0f);
+  return probe;
+}
+
 /// Resolves a contact, then slides to the end of the step, the edge of the patch or a standstill.
-FN void slideCell(INOUT(Mover) mover) {
+FN void slideCell(INOUT(Mover) mover, Probe probe, Cell cell) {
   Vec3 position = mover.particle.position;
   Vec3 arrival = mover.particle.velocity;
-  Real slack = slackAt(position, 0.0f);
-  Cell cell = cellAhead(position, arrival, slack);
+  Real slack = probe.slack;
   Vec3 normal = normalOf(cell.slopeEast, cell.slopeNorth);
   Real friction = frictionOf(mover.behind);
 

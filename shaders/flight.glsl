@@ -101,8 +101,16 @@ FN Real slackAt(Vec3 point, Real travel) {
   return (max(abs(point.x), abs(point.y)) + travel + coarsest.x + coarsest.y) * (1.0f / 2097152.0f);
 }
 
-FN Cell cellAhead(Vec3 point, Vec3 heading, Real slack) {
-  return cellAt(point, select(heading.x < 0.0f, -slack, slack), select(heading.y < 0.0f, -slack, slack));
+/// Where a round looks for the ground: the patch that a move from `point` enters.
+struct Probe {
+  Vec3 point;
+  Vec3 heading;
+  Real slack;
+};
+
+FN Cell cellAhead(Probe probe) {
+  return cellAt(probe.point, select(probe.heading.x < 0.0f, -probe.slack, probe.slack),
+                select(probe.heading.y < 0.0f, -probe.slack, probe.slack));
 }
 
 /// The share of a move, along one axis, that stays between two edges.
@@ -111,19 +119,30 @@ FN Real shareWithin(Real move, Real low, Real high) {
   return select(abs(move) > room, room / max(abs(move), 1e-30f), 1.0f);
 }
 
+FN Arc flightOf(Mover mover) {
+  Real drag = dragOf(mover.behind);
+  return flightOf(mover, drag, decayMeans(drag * mover.remaining));
+}
+
+/// The heading is the chord of the part of the flight that is still to be searched.
+FN Probe sweepProbe(Mover mover, Arc arc) {
+  Real from = mover.searched;
+  Probe probe;
+  probe.point = mover.particle.position + (arc.along + arc.bend * from) * from;
+  probe.heading = (arc.along + arc.bend * (1.0f + from)) * (1.0f - from);
+  probe.slack = slackAt(probe.point, abs(arc.along.x) + abs(arc.along.y));
+  return probe;
+}
+
 /// Searches one more patch along a flight. The flight is never cut at an edge, only where it hits, so the
 /// path is the same over any terrain that it misses.
-FN void sweepCell(INOUT(Mover) mover) {
-  Real drag = dragOf(mover.behind);
-  Arc arc = flightOf(mover, drag, decayMeans(drag * mover.remaining));
+FN void sweepCell(INOUT(Mover) mover, Arc arc, Probe probe, Cell cell) {
   Real from = mover.searched;
   Real rest = 1.0f - from;
-  Vec3 here = mover.particle.position + (arc.along + arc.bend * from) * from;
-  Vec3 along = (arc.along + arc.bend * (2.0f * from)) * rest;
+  Vec3 here = probe.point;
+  Vec3 chord = probe.heading;
   Vec3 bend = arc.bend * (rest * rest);
-  Vec3 chord = along + bend;
-  Real slack = slackAt(here, abs(arc.along.x) + abs(arc.along.y));
-  Cell cell = cellAhead(here, chord, slack);
+  Vec3 along = chord - bend;
   Real exit = min(shareWithin(chord.x, cell.west, cell.east), shareWithin(chord.y, cell.south, cell.north));
 
   // The height above the patch is a s^2 + b s + c. Its falling root is written so that nothing cancels.
@@ -149,7 +168,7 @@ FN void sweepCell(INOUT(Mover) mover) {
 
   // Coming in from a hole or from beyond the edge, a particle may already be under the ground.
   Real doubt =
-      (2.0f * slack + abs(arc.bend.x) + abs(arc.bend.y)) * (abs(cell.slopeEast) + abs(cell.slopeNorth));
+      (2.0f * probe.slack + abs(arc.bend.x) + abs(arc.bend.y)) * (abs(cell.slopeEast) + abs(cell.slopeNorth));
   Mask buried = gap < -(world.seam + doubt);
   Mask first = hits && !buried && mover.particle.contactAge < 0.0f;
   mover.particle.contactAge =

@@ -7,11 +7,19 @@
 #define FN
 #define INOUT(Type) inout Type
 
-#define select(mask, yes, no) ((mask) ? (yes) : (no))
 #define anyLane(mask) (mask)
-#define toReal(value) float(value)
-#define toUInt(value) uint(value)
+#define toReal(value) float(int(value))
+#define toUInt(value) uint(int(value))
 #define toVec3(value) (value)
+
+#ifndef STIFF_DRAG
+#define STIFF_DRAG true
+#endif
+
+// Functions, so that both sides are evaluated and no branch is made.
+float select(bool mask, float yes, float no) { return mask ? yes : no; }
+uint select(bool mask, uint yes, uint no) { return mask ? yes : no; }
+vec3 select(bool mask, vec3 yes, vec3 no) { return mask ? yes : no; }
 
 /// Two neighbours in an array.
 struct Pair {

@@ -42,7 +42,7 @@ FN Pair decayMeans(Real x) {
   means.second = decaySeries(min(x, 0.25f));
   means.first = 1.0f - x * means.second;
   Mask stiff = x > 0.25f;
-  if (anyLane(stiff)) {
+  if (STIFF_DRAG && anyLane(stiff)) {
     Real part = min(x, 16.0f) * (1.0f / 64.0f);
     Real decayed = part * (1.0f - part * decaySeries(part));
     for (int doubling = 0; doubling < 6; ++doubling) decayed = decayed * (2.0f - decayed);

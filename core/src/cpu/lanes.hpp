@@ -21,6 +21,7 @@
 #define FN HWY_INLINE
 #define INOUT(Type) Type&  // NOLINT(bugprone-macro-parentheses)
 #define LAYER_COUNT world.layerCount
+#define STIFF_DRAG true
 
 // Runs a statement for each vector `i` of a value. With a loop, GCC would keep the values in memory.
 #define LAPILLI_FOR_VECTORS(...)    \

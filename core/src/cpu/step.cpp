@@ -109,9 +109,12 @@ HWY_NOINLINE void runRound(StepKernel& kernel, Queues& queues, bool last, Ring r
     const UInt slots = queue.slotsAt(first);
     const Mask valid = laneNumbers() < static_cast<uint>(size - first);
     if constexpr (kInAir) {
-      kernel.sweepCell(mover);
+      const StepKernel::Arc arc = kernel.flightOf(mover);
+      const StepKernel::Probe probe = kernel.sweepProbe(mover, arc);
+      kernel.sweepCell(mover, arc, probe, kernel.cellAhead(probe));
     } else {
-      kernel.slideCell(mover);
+      const StepKernel::Probe probe = kernel.slideProbe(mover);
+      kernel.slideCell(mover, probe, kernel.cellAhead(probe));
     }
     if (last) mover.remaining = 0.0F;
     scatter(mover.particle, slots, valid && !queues.add(mover, slots, valid), ring);

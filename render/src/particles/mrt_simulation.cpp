@@ -13,6 +13,22 @@ namespace {
 // A driver queues a long seek whole, and may hold its memory or give up on it.
 constexpr int kStepsPerFlush = 32;
 
+/// Defines that leave out of the shader what no emitter uses.
+std::vector<std::string> featuresOf(const Plan& plan) {
+  const auto define = [&](const char* name, const auto& needs) {
+    const bool needed = std::ranges::any_of(plan.emitters(), [&](const EmitterPlan& emitter) {
+      return std::ranges::any_of(emitter.styles(), needs, &Style::launcher);
+    });
+    return std::string(name) + (needed ? " true" : " false");
+  };
+  return {define("VARIED_LIFETIME", [](const Launcher& one) { return one.lifetime.y != 0; }),
+          define("VARIED_RESTITUTION", [](const Launcher& one) { return one.restitution.y != 0; }),
+          define("VARIED_FRICTION", [](const Launcher& one) { return one.friction.y != 0; }),
+          define("VARIED_DRAG", [](const Launcher& one) { return one.drag.y != 0; }),
+          define("STIFF_DRAG",
+                 [&](const Launcher& one) { return (one.drag.x + one.drag.y) * plan.world().step > 0.24F; })};
+}
+
 }  // namespace
 
 MrtSimulation::Target::Target(const SlotLayout& layout)
@@ -20,10 +36,6 @@ MrtSimulation::Target::Target(const SlotLayout& layout)
 
 MrtSimulation::MrtSimulation(std::shared_ptr<const Plan> plan, KernelInputs& inputs)
     : inputs_(inputs),
-      program_(inputs.makeProgram(
-          *plan,
-          {.vertex = {"step.vert.glsl"},
-           .fragment = kernelFiles("step_inputs.glsl", {"flight.glsl", "contact.glsl", "step.frag.glsl"})})),
       vertexArray_(gl::makeVertexArray()),
       instanceBuffer_(gl::makeBuffer(GL_ARRAY_BUFFER, sizeof(Instance), nullptr, GL_STREAM_DRAW)) {
   for (GLuint attribute = 0; attribute < sizeof(Instance) / sizeof(glm::uvec4); ++attribute) {
@@ -47,6 +59,15 @@ bool MrtSimulation::canContinue(const Plan& plan) const {
 }
 
 void MrtSimulation::setPlan(std::shared_ptr<const Plan> plan) {
+  std::vector<std::string> features = featuresOf(*plan);
+  gl::Program program;
+  if (features != features_) {
+    program = inputs_.makeProgram(
+        *plan,
+        {.vertex = {"step.vert.glsl"},
+         .fragment = kernelFiles("step_inputs.glsl", {"flight.glsl", "contact.glsl", "step.frag.glsl"}),
+         .defines = features});
+  }
   if (!canContinue(*plan)) {
     if (inputs_.capabilities().software) requireMemory(*plan, 2 * sizeof(Stored));
     SlotLayout layout(*plan, inputs_.capabilities());
@@ -56,6 +77,8 @@ void MrtSimulation::setPlan(std::shared_ptr<const Plan> plan) {
     layout_ = std::move(layout);
     tick_.reset();
   }
+  if (program != 0) program_ = std::move(program);
+  features_ = std::move(features);
   plan_ = std::move(plan);
 }
 

@@ -44,6 +44,7 @@ class MrtSimulation final : public engine::Simulation {
   void drawInstances();
 
   KernelInputs& inputs_;
+  std::vector<std::string> features_;
   gl::Program program_;
   gl::VertexArray vertexArray_;
   gl::Buffer instanceBuffer_;
