@@ -1,7 +1,8 @@
 #!/usr/bin/python3
 """Times `lapilli bake` beside gdalwarp, as whole processes on two threads.
 
-Usage: scripts/bench-bake.py [tile] [sites] [huge]     (default: all three; build first)
+Usage: scripts/bench-bake.py [tile] [sites] [huge]     (default: all three)
+Build first. `huge` needs GNU time and 3.3 GB of temporary space.
 """
 import os
 import statistics
@@ -95,9 +96,9 @@ def huge() -> None:
         write_source("huge.tif", 40_000, 1 / 36_000, options)
         for area, arguments in [("a 5 km site", ["--size", "5000"]), ("all of it", [])]:
             # GNU time measures the command alone; a direct child would inherit this process's peak.
-            report = subprocess.run(["time", "-f", "%e %M", PROGRAM, "bake", "huge.tif", "-o", "out/baked.tif",
-                                     *arguments], check=True, capture_output=True, text=True)
-            elapsed, kilobytes = report.stderr.split()[-2:]
+            command = [PROGRAM, "bake", "huge.tif", "-o", "out/baked.tif", *arguments]
+            report = subprocess.run(["time", "-f", "%e %M", *command], check=True, capture_output=True)
+            elapsed, kilobytes = report.stderr.decode().split()[-2:]
             print(f"40,000 x 40,000 {layout}, {area}: {elapsed} s, peak {int(kilobytes) * 1024e-6:.0f} MB")
 
 

@@ -89,7 +89,7 @@ def flooded(heights: Field) -> Field:
 def drainage(heights: Field) -> tuple[Field, Field]:
     """The area that drains through each cell, and the slope down which it leaves.
 
-    A cell drains to a lower neighbour drawn by lot, so that streams do not follow the grid's eight directions.
+    Each cell's outlet is drawn by lot, so that streams do not follow the grid's eight directions.
     """
     cells = len(heights)
     index = np.arange(heights.size).reshape(heights.shape)
@@ -141,7 +141,8 @@ def warped(heights: Field, metres: float) -> Field:
     rows, columns = (np.clip(index + metres * cells / SIZE * noise(cells, 450, 170), 0, cells - 1.001)
                      for index in np.indices(heights.shape))
     row, column, down, across = rows.astype(int), columns.astype(int), rows % 1, columns % 1
-    north, south = (heights[at, column] * (1 - across) + heights[at, column + 1] * across for at in (row, row + 1))
+    north, south = (heights[at, column] * (1 - across) + heights[at, column + 1] * across
+                    for at in (row, row + 1))
     return np.asarray(north * (1 - down) + south * down)
 
 
@@ -186,4 +187,4 @@ def save(heights: Field, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    save(volcano(), Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[1] / "data/volcano.tif")
+    save(volcano(), Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "data/volcano.tif")

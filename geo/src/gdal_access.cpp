@@ -73,7 +73,9 @@ GdalScope::~GdalScope() {
 
 void GdalScope::record(CPLErr level, CPLErrorNum /*number*/, const char* message) {
   auto* scope = static_cast<GdalScope*>(CPLGetErrorHandlerUserData());
-  if (level >= CE_Failure && !scope->failed()) scope->firstFailure_ = message;
+  if (level < CE_Failure || scope->failed()) return;
+  scope->firstFailure_ = message;
+  std::ranges::replace(scope->firstFailure_, '\n', ' ');
 }
 
 std::string GdalScope::reason() const {

@@ -83,7 +83,7 @@ class Baked:
                 # On the very edge of the data, the oracle's first guess may fall off it.
                 reach = 0.05 + math.hypot(east, north) / 6.4e6 * 5000
                 around = [exact(dx, dy) for dx in (-reach, reach) for dy in (-reach, reach)]
-                assert any(math.isnan(other) == math.isnan(up) for other in around), (east, north, up, expected)
+                assert any(math.isnan(other) == math.isnan(up) for other in around), (east, north, up)
             elif not math.isnan(expected):
                 compared += 1
                 if abs(up - expected) > 0.02:

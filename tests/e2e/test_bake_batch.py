@@ -51,7 +51,8 @@ def test_sites_come_from_any_point_layer(name, driver):
 
 
 def test_bad_rows_do_not_stop_the_rest():
-    Path("sites.csv").write_text(SITES + "far,16,37\nword,east,37\nNORTH,14.997,37.763\nhuge,15,37.76,900,0.001\n")
+    bad_rows = "far,16,37\nword,east,37\nNORTH,14.997,37.763\nhuge,15,37.76,900,0.001\n"
+    Path("sites.csv").write_text(SITES + bad_rows)
     items = sites(status=3)
     assert statuses(items) == ["baked"] * 2 + ["failed"] * 4
     for name, words in [("far", "outside"), ("word", "line 5"), ("NORTH", "Rename"), ("huge", "limit")]:
@@ -89,7 +90,8 @@ def test_a_rerun_redoes_only_what_changed(kind):
 def test_shards_divide_the_work():
     assert list(sites("--shard", "1/2")) == ["south"]
     assert list(sites("--shard", "0/2")) == ["north"]
-    assert sorted(os.listdir("out")) == ["manifest-0-of-2.json", "manifest-1-of-2.json", "north.tif", "south.tif"]
+    assert sorted(os.listdir("out")) == ["manifest-0-of-2.json", "manifest-1-of-2.json", "north.tif",
+                                         "south.tif"]
     assert statuses(sites()) == ["up_to_date", "up_to_date"]
 
 
@@ -118,8 +120,8 @@ def test_an_unusable_sites_file_is_refused_before_any_work():
 
 def test_a_kill_leaves_only_whole_files_and_a_rerun_finishes():
     Path("sites.csv").write_text("name,lon,lat\n" + "".join(f"s{i},14.997,37.763\n" for i in range(100)))
-    process = subprocess.Popen([PROGRAM, "bake", "dem.tif", "--sites", "sites.csv", "-o", "out", "--size", "400",
-                                "--resolution", "1"], stderr=subprocess.DEVNULL)
+    process = subprocess.Popen([PROGRAM, "bake", "dem.tif", "--sites", "sites.csv", "-o", "out",
+                                "--size", "400", "--resolution", "1"], stderr=subprocess.DEVNULL)
     while process.poll() is None and len(list(Path("out").glob("*"))) < 3:
         time.sleep(0.001)
     process.kill()

@@ -35,8 +35,9 @@ def oracle_of(case):
 def test_probes_and_cell_centres_match_the_oracle(case, datum):
     reach = max(max(abs(probe["east"]), abs(probe["north"])) for probe in case["probes"])
     cell = math.ceil(reach / 1000)
-    baked = bake(*reading(case), "--origin", "{lon},{lat},{height}".format(**case["origin"]), "--fill", "none",
-                 "--size", cell * (2 * (reach // cell) + 5), "--resolution", cell, "--vertical-datum", datum)
+    baked = bake(*reading(case), "--origin", "{lon},{lat},{height}".format(**case["origin"]),
+                 "--size", cell * (2 * (reach // cell) + 5), "--resolution", cell, "--fill", "none",
+                 "--vertical-datum", datum)
     terrain = oracle_of(case)
     for probe in case["probes"]:
         east, north, expected = probe["east"], probe["north"], probe[f"up_{datum}"]

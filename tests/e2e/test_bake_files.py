@@ -5,11 +5,12 @@ import signal
 from pathlib import Path
 
 import numpy as np
+import pyproj
 import pytest
 from dems import DEGREE_PLACE, bake, hills, write_dem
 from enu_oracle import ECEF
 from harness import lapilli, refusal
-from osgeo import gdal, osr
+from osgeo import gdal
 
 
 @pytest.fixture
@@ -24,10 +25,9 @@ def test_a_gis_shows_the_heightfield_in_place(dem):
     dataset = gdal.Open("out.tif")
     assert dataset.GetRasterBand(1).DataType == gdal.GDT_Float32
     assert baked.metadata["LAPILLI_FORMAT"] == "1" and baked.metadata["LAPILLI_SOURCE"] == "dem.tif"
-    crs = dataset.GetSpatialRef()
-    lon, lat, _ = osr.CoordinateTransformation(crs, osr.SpatialReference(osr.SRS_WKT_WGS84_LAT_LONG)
-                                               ).TransformPoint(700, -600)
-    assert sorted([lon, lat]) == pytest.approx(baked.frame.to_geodetic(700, -600, -baked.frame.height)[:2], abs=1e-8)
+    to_degrees = pyproj.Transformer.from_crs(dataset.GetProjection(), 4326, always_xy=True)
+    expected = baked.frame.to_geodetic(700, -600, -baked.frame.height)[:2]
+    assert to_degrees.transform(700, -600) == pytest.approx(expected, abs=1e-8)
     assert sorted(path.name for path in Path().iterdir()) == ["dem.tif", "out.tif"]
 
 
@@ -41,8 +41,8 @@ def test_other_formats_decode_by_their_sidecar(dem, name, arguments):
         values = gdal.Open(name).ReadAsArray()
     else:
         values = np.fromfile(name, {"f32": "<f4", "r16": "<u2"}[sidecar["format"]])
-    values = values.reshape(sidecar["rows"], sidecar["columns"])
-    up = np.where(values == float(sidecar["nodata"]), np.nan, sidecar["offset"] + sidecar["scale"] * values.astype(float))
+    values = values.reshape(sidecar["rows"], sidecar["columns"]).astype(float)
+    up = np.where(values == float(sidecar["nodata"]), np.nan, sidecar["offset"] + sidecar["scale"] * values)
     assert up == pytest.approx(expected.up, abs=0.0011, nan_ok=True)
     world = np.reshape(sidecar["local_to_world"], (4, 4)).T @ [100, 200, 300, 1]
     assert world[:3] == pytest.approx(ECEF.transform(*expected.frame.to_geodetic(100, 200, 300)), abs=1e-4)

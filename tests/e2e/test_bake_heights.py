@@ -43,8 +43,8 @@ def proj_data_with(grids):
     ("EPSG:31467", (3_500_000, 20, 0, 5_400_000, 0, -20)),
     ("EPSG:27700", (216_000, 20, 0, 772_000, 0, -20)),
     ("EPSG:4326", (80, 0.025, 0, 30, 0, -0.025)),
-], ids=["utm", "rotated", "south-up", "degrees", "antimeridian", "0-to-360", "mercator", "pole", "northing-first",
-        "datum-shift", "200-km"])
+], ids=["utm", "rotated", "south-up", "degrees", "antimeridian", "0-to-360", "mercator", "pole",
+        "northing-first", "datum-shift", "200-km"])
 def test_cells_match_the_oracle(crs, place):
     write_dem("dem.tif", hills(base=6000), place, crs)
     bake("dem.tif", "--fill", "none").assert_matches_oracle(Raster("dem.tif"))
@@ -166,8 +166,8 @@ def test_coarse_cells_are_means(options, driver):
 def test_formats_and_archives_give_the_same_heights():
     values = hills(1201).round()
     place = (15 - 1.5 * ARC_SECOND, 3 * ARC_SECOND, 0, 38 + 1.5 * ARC_SECOND, 0, -3 * ARC_SECOND)
-    for name, driver in [("a.tif", "GTiff"), ("N37E015.hgt", "SRTMHGT"), ("a.dt1", "DTED"), ("a.nc", "netCDF"),
-                         ("a.asc", "AAIGrid")]:
+    for name, driver in [("a.tif", "GTiff"), ("N37E015.hgt", "SRTMHGT"), ("a.dt1", "DTED"),
+                         ("a.nc", "netCDF"), ("a.asc", "AAIGrid")]:
         write_dem(name, values, place, "EPSG:4326", gdal.GDT_Int16, driver)
     for archive, members in [("N37E015.hgt.zip", ["N37E015.hgt"]), ("a.zip", ["a.asc", "a.prj"])]:
         with zipfile.ZipFile(archive, "w") as packed:
@@ -177,7 +177,8 @@ def test_formats_and_archives_give_the_same_heights():
     shutil.copy("a.tif", "é 火山.tif")
     area = ["--origin", "15.4,37.6,0", "--size", 5000]
     expected = bake("a.tif", *area).up
-    for name in ["N37E015.hgt", "N37E015.hgt.zip", "N37E015.hgt.gz", "a.dt1", "a.nc", "a.asc", "a.zip", "é 火山.tif"]:
+    for name in ["N37E015.hgt", "N37E015.hgt.zip", "N37E015.hgt.gz", "a.dt1", "a.nc", "a.asc", "a.zip",
+                 "é 火山.tif"]:
         assert bake(name, *area).up == pytest.approx(expected, abs=0.01), name
     assert "applied: EGM96" in lapilli("bake", "N37E015.hgt", *area, "-o", "out.tif").stdout
 
@@ -185,7 +186,8 @@ def test_formats_and_archives_give_the_same_heights():
 def test_an_unknown_datum_is_taken_as_sea_level():
     crs = ('COMPD_CS["site",' + pyproj.CRS(4326).to_wkt("WKT1_GDAL") +
            ',VERT_CS["Harbour datum",VERT_DATUM["Harbour",2005],UNIT["metre",1],AXIS["Up",UP]]]')
-    baked = bake(flat(crs))
+    gdal.Translate("flat.vrt", flat(), outputSRS=crs).FlushCache()
+    baked = bake("flat.vrt")
     assert baked.frame.height == pytest.approx(FLORIDA_GEOID, abs=0.01)
     assert "Harbour datum" in baked.run.stderr and "assumed: EGM96" in baked.run.stdout
 
@@ -194,7 +196,8 @@ def test_an_unknown_datum_is_taken_as_sea_level():
 def test_a_source_larger_than_one_window_has_no_seams(layout):
     side = 4400
     values = (np.arange(side, dtype=np.int16)[:, None] + np.arange(side, dtype=np.int16))
-    write_dem("dem.tif", values, (497_800, 1, 0, 4_180_000, 0, -1), kind=gdal.GDT_Int16, scale=0.1, options=layout)
+    write_dem("dem.tif", values, (497_800, 1, 0, 4_180_000, 0, -1), kind=gdal.GDT_Int16, scale=0.1,
+              options=layout)
     baked = bake("dem.tif", "--size", 4392, "--resolution", 4, "--fill", "none")
     assert max(np.abs(np.diff(baked.up, 2, axis=axis)).max() for axis in (0, 1)) < 0.002
     baked.assert_matches_oracle(Raster("dem.tif"), count=30)

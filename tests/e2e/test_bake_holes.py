@@ -77,14 +77,15 @@ def test_an_origin_on_no_ground_needs_a_height():
     values = ramp()
     values[:, 30:] = np.nan
     write_dem("dem.tif", values)
-    assert "no ground at the origin" in refusal("bake", "dem.tif", "-o", "out.tif", "--origin", "14.99773,37.76")
+    message = refusal("bake", "dem.tif", "-o", "out.tif", "--origin", "14.99773,37.76")
+    assert "no ground at the origin" in message
     assert np.nanmin(np.abs(bake("dem.tif").up)) < 1
 
 
 def test_a_mask_band_is_nodata():
     dataset = gdal.Open(write_dem("dem.tif", ramp()), gdal.GA_Update)
     dataset.CreateMaskBand(gdal.GMF_PER_DATASET)
-    dataset.GetRasterBand(1).GetMaskBand().WriteArray(np.where(np.arange(80) < 60, 255, 0) + np.zeros((80, 1)))
+    dataset.GetRasterBand(1).GetMaskBand().WriteArray(np.tile(255 * (np.arange(80) < 60), (80, 1)))
     del dataset
     row = bake("dem.tif").up[40]
     assert np.isnan(row[61:]).all() and not np.isnan(row[1:59]).any()
@@ -97,8 +98,8 @@ def test_four_tiles_give_the_heightfield_of_one_file(arguments, overlap):
     whole = bake(write_dem("whole.tif", values, DEGREE_PLACE, "EPSG:4326"), "--fill", "none", *arguments)
     for top, bottom in [(0, 37 + overlap), (37, 80)]:
         for left, right in [(0, 45 + overlap), (45, 80)]:
-            write_dem(f"tiles/{top}/{left}.tif", values[top:bottom, left:right], moved(DEGREE_PLACE, left, top),
-                      "EPSG:4326")
+            write_dem(f"tiles/{top}/{left}.tif", values[top:bottom, left:right],
+                      moved(DEGREE_PLACE, left, top), "EPSG:4326")
     Path("tiles/readme.txt").write_text("Not a raster.")
     write_dem("tiles/0/0_num.tif", values * 0, DEGREE_PLACE, "EPSG:4326")
     assert bake("tiles", "--fill", "none", *arguments).up == pytest.approx(whole.up, abs=2e-3, nan_ok=True)
@@ -119,10 +120,11 @@ def test_the_finest_file_wins_and_the_coarser_fills_its_holes(order):
     fine[10:30, 10:30] = np.nan
     write_dem("fine.tif", fine / 0.3048, (499_550, 5, 0, 4_179_450, 0, -5), unit="ft")
     write_dem("coarse.tif", np.full((80, 80), 100), (14.98, 0.0005, 0, 37.78, 0, -0.0005), "EPSG:4326")
-    baked = bake(*["fine.tif", "coarse.tif"][::order], *ORIGIN, "--size", 1500, "--vertical-datum", "ellipsoid")
+    files = ["fine.tif", "coarse.tif"][::order]
+    baked = bake(*files, *ORIGIN, "--size", 1500, "--vertical-datum", "ellipsoid")
     assert baked.cell == 5
-    assert [baked.ground(0, 0), baked.ground(600, 0), baked.ground(-150, 150)] == pytest.approx([200, 100, 100],
-                                                                                                abs=0.05)
+    grounds = [baked.ground(0, 0), baked.ground(600, 0), baked.ground(-150, 150)]
+    assert grounds == pytest.approx([200, 100, 100], abs=0.05)
 
 
 @pytest.mark.parametrize("resolution", [5, 130])
@@ -134,7 +136,8 @@ def test_neighbours_on_different_grids_leave_no_seam(resolution):
     expected = bake(write_dem("whole.tif", plane(20, 80, 80, 0)), *area).up
     write_dem("west.tif", plane(20, 80, 38, 0))
     write_dem("east.tif", plane(7, 228, 120, 760), (UTM_PLACE[0] + 760, 7, 0, UTM_PLACE[3], 0, -7))
-    assert bake("west.tif", "east.tif", *area).up == pytest.approx(expected, abs=0.1 * max(10.5, resolution / 8))
+    joined = bake("west.tif", "east.tif", *area)
+    assert joined.up == pytest.approx(expected, abs=0.1 * max(10.5, resolution / 8))
 
 
 @pytest.mark.parametrize("batch", [[], ["--each"]])
