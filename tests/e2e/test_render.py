@@ -89,7 +89,8 @@ def test_terrain_is_an_opaque_backdrop_under_the_same_particles():
     {"preset": "fountain", "start": 40, "stop": 40.5},
 ], ids=["eruption", "fountain", "late burst", "short run"])
 def test_defaults_show_the_effect_in_a_crater(emitter):
-    write_heightfield(up=lambda east, north: 150 * np.exp(-((np.hypot(east, north) - 200) / 90) ** 2), cell=40)
+    write_heightfield(up=lambda east, north: 150 * np.exp(-((np.hypot(east, north) - 200) / 90) ** 2),
+                      cell=40)
     write_scene({"name": "a", "position": {"lon": 15, "lat": 37.75}, **emitter})
     rows, columns = np.nonzero(picture("--size", "320x180")[..., 3] > 8)
     assert len(rows) > 0.005 * 320 * 180

@@ -43,7 +43,8 @@ def test_rows_go_by_name_then_id_and_shards_partition_them():
     whole = particles(10)
     keys = [(row["emitter"], int(row["id"])) for row in whole]
     assert keys == sorted(set(keys)) and len(keys) == pytest.approx(2200 * 8, abs=2)
-    assert particles(10, "--shard", "1/3", "--threads", 1) == [row for row in whole if int(row["id"]) % 3 == 1]
+    shard = particles(10, "--shard", "1/3", "--threads", 1)
+    assert shard == [row for row in whole if int(row["id"]) % 3 == 1]
 
 
 def test_counts_match_the_rows():
