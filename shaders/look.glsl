@@ -1,11 +1,5 @@
 // From a particle to a Gaussian on the screen. Needs `appearance` and `view`.
 
-/// A round particle's standard deviation, as a share of its size.
-const float kSigmaPerSize = 0.2f;
-
-/// What averaging over a pixel adds to a variance.
-const float kPixelVariance = 1.0f / 12.0f;
-
 struct Sprite {
   Mask shown;
   Real x;         // Pixels from the left.
@@ -41,7 +35,8 @@ FN Vec3 shownPosition(INOUT(Particle) particle, UInt behind) {
   return position;
 }
 
-FN Sprite spriteOf(Particle particle, UInt behind) {
+/// The sprite is whole only after `hideByTerrain` with the line that this gives.
+FN Sprite spriteOf(Particle particle, UInt behind, INOUT(Sightline) line) {
   Vec3 position = shownPosition(particle, behind);
   Real life = ageOf(behind) / lifetimeOf(behind);
   Real diameter = curveAt(kSizeCurve, life).x * drawSize(appearance.size, behind);
@@ -59,9 +54,15 @@ FN Sprite spriteOf(Particle particle, UInt behind) {
   sprite.y = planeAt(view.toY, near) * perW;
   Real sigma = min(diameter * (kSigmaPerSize * view.pixelsPerMetre) * perW, 1e6f);
   sprite.variance = sigma * sigma;
-  sprite.opacity = opacity * visibilityOf(position, 0.5f * diameter, sprite.shown);
-  sprite.shown = sprite.shown && sprite.opacity * sprite.variance > 1e-20f;
+  Vec3 sight = position - toVec3(view.eye);
+  sprite.opacity = opacity * seenOverGlobe(position, sight, 0.5f * diameter);
+  line = sightlineOf(sight, 0.5f * diameter, sprite.shown);
   return sprite;
+}
+
+FN void hideByTerrain(INOUT(Sprite) sprite, Sightline line) {
+  sprite.opacity = sprite.opacity * seenOverTerrain(line);
+  sprite.shown = sprite.shown && sprite.opacity * sprite.variance > 1e-20f;
 }
 
 /// The integral over the screen of the light that an additive sprite gives.

@@ -22,8 +22,10 @@ void main() {
   anchorAt(launcher.anchor);
   uint width = uint(textureSize(positions, 0).x);
   uint slot = firstSlot + number;
+  Sightline line;
   Sprite sprite =
-      spriteOf(particleAt(ivec2(slot % width, slot / width)), firstBehind - number * launcher.idStride);
+      spriteOf(particleAt(ivec2(slot % width, slot / width)), firstBehind - number * launcher.idStride, line);
+  hideByTerrain(sprite, line);
 
   float variance = max(sprite.variance + kPixelVariance, kLeastVariance);
   float height = (additive ? lightOf(sprite) : opticalDepthOf(sprite, sprite.variance / variance)) /

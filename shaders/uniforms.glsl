@@ -6,6 +6,12 @@ const int kMaxSegments = 15;
 /// Stands in for NaN, which GLSL need not support.
 const float kNoGround = -1e30f;
 
+/// A round particle's standard deviation, as a share of its size.
+const float kSigmaPerSize = 0.2f;
+
+/// What averaging over a pixel adds to a variance.
+const float kPixelVariance = 1.0f / 12.0f;
+
 // A particle's state.
 const float kLost = -1.0f;  // It left the terrain and fell below all ground.
 const float kEnded = 0.0f;

@@ -37,10 +37,6 @@ struct Footprints {
   static constexpr int kEntries = 128 << kPhaseBits;
   static constexpr int kToSecondEntry = LAPILLI_FOOTPRINT_ENTRY(kShapes - kFirstWideShape, 0U);
 
-  [[nodiscard]] static constexpr bool isWide(std::uint32_t entry) {
-    return entry % LAPILLI_FOOTPRINT_ENTRY(0U, 1U) >= LAPILLI_FOOTPRINT_ENTRY(kFirstWideShape, 0U);
-  }
-
   /// The centre lies between the middle two taps, and the weights sum to 1.
   alignas(64) float weights[kEntries][kTaps];
   float concentration[kEntries];  ///< The sum of the squares of the weights.

@@ -54,42 +54,37 @@ FN void addSplat(const Splat& splat, const Footprints& footprints, float* tile, 
   }
 }
 
-/// Adds splats of up to `kTaps` taps. Rows of zeros cost less than telling narrow splats apart.
+/// Adds a bin's splats from every batch.
 template <int kChannels, int kTaps>
-HWY_NOINLINE void deposit(std::span<const Splat> splats, const Footprints& footprints, float* tile,
-                          std::size_t stride) {
-  for (const Splat& splat : splats) {
-    if (kTaps > Footprints::kTaps && !Footprints::isWide(splat.entries >> 16)) {
-      addSplat<kChannels, Footprints::kTaps>(splat, footprints, tile, stride);
+HWY_NOINLINE void depositBin(std::span<const SortedSplats> batches, uint bin, float* tile,
+                             std::size_t stride) {
+  const Footprints& footprints = Footprints::get();
+  for (const SortedSplats& batch : batches) {
+    const std::span<const Splat> splats = batch.inBins(bin, bin + 1);
+    if (kTaps == 6 && batch.widest < Footprints::kFourTapVariance) {
+      for (const Splat& splat : splats) addSplat<kChannels, 4>(splat, footprints, tile, stride);
     } else {
-      addSplat<kChannels, kTaps>(splat, footprints, tile, stride);
+      for (const Splat& splat : splats) addSplat<kChannels, kTaps>(splat, footprints, tile, stride);
     }
   }
 }
 
 template <int kChannels>
 void depositTiles(const Pyramid& pyramid, int band, std::span<const SortedSplats> batches, Canvas& canvas) {
-  const Footprints& footprints = Footprints::get();
-  const uint firstBin = firstBinOf(pyramid, canvas.kind == Canvas::kLight, band);
   const int top = band * Pyramid::kTileHeight;
+  uint bin = firstBinOf(pyramid, canvas.kind == Canvas::kLight, band);
   Columns used;
-  for (int column = 0; column < pyramid.tilesAcross; ++column) {
-    const int left = column * Pyramid::kTileWidth;
+  for (int left = 0; left < pyramid.tilesAcross * Pyramid::kTileWidth;
+       left += Pyramid::kTileWidth, bin += kSizeClasses) {
+    const auto hasSplats = [&](const SortedSplats& batch) {
+      return !batch.inBins(bin, bin + kSizeClasses).empty();
+    };
+    if (std::ranges::none_of(batches, hasSplats)) continue;
     float* tile = canvas.row(top) + left;
-    for (const SortedSplats& batch : batches) {
-      const std::span<const Splat> splats = batch.inBins(firstBin + column, firstBin + column + 1);
-      if (splats.empty()) continue;
-      used.include({left, left + Pyramid::kTileWidth + Footprints::kWideTaps});
-      if (batch.widest < Footprints::kFourTapVariance) {
-        deposit<kChannels, 4>(splats, footprints, tile, canvas.stride);
-      } else if (batch.widest < Footprints::kSixTapVariance) {
-        deposit<kChannels, 6>(splats, footprints, tile, canvas.stride);
-      } else if (batch.widest < Footprints::kEightTapVariance) {
-        deposit<kChannels, 8>(splats, footprints, tile, canvas.stride);
-      } else {
-        deposit<kChannels, 12>(splats, footprints, tile, canvas.stride);
-      }
-    }
+    depositBin<kChannels, 6>(batches, bin, tile, canvas.stride);
+    depositBin<kChannels, 8>(batches, bin + 1, tile, canvas.stride);
+    depositBin<kChannels, 12>(batches, bin + 2, tile, canvas.stride);
+    used.include({left, left + Pyramid::kTileWidth + Footprints::kWideTaps});
   }
   for (int row = top; row < top + Pyramid::kTileHeight + Footprints::kWideTaps; ++row)
     canvas.used[row].include(used);

@@ -69,84 +69,116 @@ FN Taps tapsOf(Real centre, Real firstTapOffset, UInt shape, Mask inPixels) {
           LAPILLI_FOOTPRINT_ENTRY(shape, phase)};
 }
 
-}  // namespace
+/// Turns sprites into splats.
+class SplatWriter {
+ public:
+  FN SplatWriter(const Projection& projection, Blend blend, LooseSplats& loose)
+      : pyramid_(projection.pyramid),
+        loose_(loose),
+        additive_(blend == Blend::kAdditive),
+        colored_(additive_ || !projection.plan.onlySmokeColor()),
+        mostVariance_(std::ldexp(1.65F, 2 * (pyramid_.levels - 1))),
+        widest_(loose.bounds.widest),
+        firstBin_(loose.bounds.firstBin),
+        lastBin_(loose.bounds.lastBin) {}
 
-void projectSpan(const Projection& projection, const Span& span, Ring ring, LooseSplats& loose) {
-  LookKernel kernel(projection, span);
-  const Pyramid& pyramid = projection.pyramid;
-  const Footprints& footprints = Footprints::get();
-  const bool additive = span.style->blend == Blend::kAdditive;
-  const bool colored = additive || !projection.plan.onlySmokeColor();
-  const uint firstBin = firstBinOf(pyramid, additive, 0);
-  const float mostVariance = std::ldexp(1.99F, 2 * (pyramid.levels - 1));
-  int size = loose.size;
-  Real widest = loose.bounds.widest;
-  Real leastBin = loose.bounds.firstBin;
-  Real greatestBin = loose.bounds.lastBin;
-
-  for (SpanWalk walk(span, ring); !walk.done(); walk.next()) {
-    LookKernel::Sprite sprite = kernel.spriteOf(LookKernel::loadParticle(walk.fields()), walk.behind());
-    sprite.variance = min(sprite.variance, mostVariance - 0.34F);
-
+  FN void write(LookKernel& kernel, LookKernel::Sprite sprite) {
+    sprite.variance = min(sprite.variance, mostVariance_);
     // Each level takes variances from 1 to 4 square cells, counting what enlarging adds, or 1/2 to 2 if
     // faint.
-    const Real total = sprite.variance + (kernel.kPixelVariance + kEnlargingVariance);
+    const Real total = sprite.variance + (kPixelVariance + kEnlargingVariance);
     const UInt level =
         ((floatBitsToUint(max(select(sprite.opacity < kFaint, total + total, total), 1.0F)) >> 23) - 127U) >>
         1;
     const Real perPixel = uintBitsToFloat((127U - level) << 23);
     const Real x = sprite.x * perPixel;
     const Real y = sprite.y * perPixel;
-    const Mask shown = sprite.shown && walk.within() && min(x, y) > -kOverhang &&
-                       max(x - perPixel * static_cast<float>(pyramid.width),
-                           y - perPixel * static_cast<float>(pyramid.height)) < kOverhang;
-    if (!anyLane(shown)) continue;
+    const Real beyond = max(x - perPixel * static_cast<float>(pyramid_.width),
+                            y - perPixel * static_cast<float>(pyramid_.height));
+    const Mask shown = sprite.shown && min(x, y) > -kOverhang && beyond < kOverhang;
+    if (!anyLane(shown)) return;
 
     const Mask inPixels = level < 1U;
-    const Real variance = select(shown,
-                                 clamp(total * perPixel * perPixel - select(inPixels, kEnlargingVariance,
-                                                                            kEnlargingVariance + kSharpening),
-                                       Footprints::kLeastVariance, Footprints::kMostVariance),
-                                 Footprints::kLeastVariance);
+    const Real inCells =
+        total * perPixel * perPixel - select(inPixels, kEnlargingVariance, kEnlargingVariance + kSharpening);
+    const Real variance =
+        clamp(select(shown, inCells, 0.0F), Footprints::kLeastVariance, Footprints::kMostVariance);
     const UInt shape = (floatBitsToUint(variance) >> Footprints::kShapeShift) - Footprints::kFirstShape;
-    const Real top = anyLane(shown && !inPixels) ? elementOf(pyramid.tops.data(), select(shown, level, 0U))
-                                                 : Real(pyramid.tops[0]);
-    const Real tapsBefore = select(variance < Footprints::kEightTapVariance, Footprints::kTaps / 2.0F - 1,
-                                   Footprints::kWideTaps / 2.0F - 1);
+    const Real top = anyLane(shown && !inPixels) ? elementOf(pyramid_.tops.data(), select(shown, level, 0U))
+                                                 : Real(pyramid_.tops[0]);
+    const Mask narrow = variance < Footprints::kEightTapVariance;
+    const Real tapsBefore = select(narrow, Footprints::kTaps / 2.0F - 1, Footprints::kWideTaps / 2.0F - 1);
     const Taps across = tapsOf(x, static_cast<float>(Pyramid::kMargin) - tapsBefore, shape, inPixels);
     const Taps down = tapsOf(y, top - tapsBefore, shape, inPixels);
-    widest = max(widest, variance);
 
-    Real mass = kernel.lightOf(sprite);
-    if (!additive) {
-      Real sharpness = sprite.variance / (sprite.variance + kernel.kPixelVariance);
-      // A speck covers more or fewer pixels as it moves, and would twinkle if that were not allowed for.
-      const Mask speck = shown && inPixels && variance < 0.3F;
-      if (anyLane(speck)) {
-        sharpness = select(speck,
-                           12.566371F * sprite.variance * elementOf(footprints.concentration, across.entry) *
-                               elementOf(footprints.concentration, down.entry),
-                           sharpness);
-      }
-      mass = kernel.opticalDepthOf(sprite, sharpness);
-    }
-
+    const Real mass =
+        additive_ ? kernel.lightOf(sprite)
+                  : kernel.opticalDepthOf(
+                        sprite, sharpnessOf(sprite, shown && inPixels && variance < 0.3F, across, down));
     const UInt cell = (across.firstCell & uint{Pyramid::kTileWidth - 1}) |
                       ((down.firstCell & uint{Pyramid::kTileHeight - 1}) << Pyramid::kTileWidthBits);
-    const UInt bin = (down.firstCell >> Pyramid::kTileHeightBits) * static_cast<uint>(pyramid.tilesAcross) +
-                     (across.firstCell >> Pyramid::kTileWidthBits) + firstBin;
-    leastBin = select(shown, min(leastBin, toReal(bin)), leastBin);
-    greatestBin = select(shown, max(greatestBin, toReal(bin)), greatestBin);
+    const UInt sizeClass = select(variance < Footprints::kSixTapVariance, 0U, select(narrow, 1U, 2U));
+    const UInt bin = (down.firstCell >> Pyramid::kTileHeightBits) * firstBinOf(pyramid_, false, 1) +
+                     (across.firstCell >> Pyramid::kTileWidthBits) * kSizeClasses + sizeClass +
+                     firstBinOf(pyramid_, additive_, 0);
+    widest_ = max(widest_, variance);
+    firstBin_ = select(shown, min(firstBin_, toReal(bin)), firstBin_);
+    lastBin_ = select(shown, max(lastBin_, toReal(bin)), lastBin_);
+
     const Packer packer(shown);
-    packer.store(bin, &loose.bin[size]);
-    packer.store(across.entry | (down.entry << 16), &loose.entries[size]);
+    const int size = loose_.size;
+    packer.store(bin, &loose_.bin[size]);
+    packer.store(across.entry | (down.entry << 16), &loose_.entries[size]);
     packer.store((floatBitsToUint(mass * perPixel * perPixel) & (~0U << Splat::kCellBits)) | cell,
-                 &loose.massAndCell[size]);
-    if (colored) packer.store(bytesOf(sprite.color), &loose.color[size]);
-    size += packer.count();
+                 &loose_.massAndCell[size]);
+    if (colored_) packer.store(bytesOf(sprite.color), &loose_.color[size]);
+    loose_.size = size + packer.count();
   }
-  loose.size = size;
-  loose.bounds = {greatestOf(widest), -greatestOf(-leastBin), greatestOf(greatestBin)};
+
+  FN void finish() { loose_.bounds = {greatestOf(widest_), -greatestOf(-firstBin_), greatestOf(lastBin_)}; }
+
+ private:
+  /// A speck covers more or fewer pixels as it moves, and would twinkle if that were not allowed for.
+  [[nodiscard]] FN Real sharpnessOf(const LookKernel::Sprite& sprite, Mask speck, Taps across,
+                                    Taps down) const {
+    const Real usual = sprite.variance / (sprite.variance + kPixelVariance);
+    if (!anyLane(speck)) return usual;
+    const Real concentration =
+        elementOf(concentration_, across.entry) * elementOf(concentration_, down.entry);
+    return select(speck, 12.566371F * sprite.variance * concentration, usual);
+  }
+
+  const Pyramid& pyramid_;
+  LooseSplats& loose_;
+  const float* concentration_ = Footprints::get().concentration;
+  bool additive_;
+  bool colored_;
+  float mostVariance_;
+  Real widest_;
+  Real firstBin_;
+  Real lastBin_;
+};
+
+}  // namespace
+
+void projectSpan(const Projection& projection, const Span& span, Ring ring, LooseSplats& loose) {
+  LookKernel kernel(projection, span);
+  SplatWriter writer(projection, span.style->blend, loose);
+  // Three short loops overlap their waits far better than one long one.
+  constexpr int kAtOnce = 256 / kLanes;
+  LookKernel::Sprite sprites[kAtOnce];
+  LookKernel::Sightline lines[kAtOnce];
+  for (SpanWalk walk(span, ring); !walk.done();) {
+    int count = 0;
+    for (; count < kAtOnce && !walk.done(); walk.next()) {
+      sprites[count] = kernel.spriteOf(LookKernel::loadParticle(walk.fields()), walk.behind(), lines[count]);
+      if (!walk.whole()) sprites[count].shown = sprites[count].shown && walk.within();
+      count += anyLane(sprites[count].shown) ? 1 : 0;
+    }
+    for (int i = 0; i < count; ++i) kernel.hideByTerrain(sprites[i], lines[i]);
+    for (int i = 0; i < count; ++i) writer.write(kernel, sprites[i]);
+  }
+  writer.finish();
 }
 
 }  // namespace lapilli::cpu::HWY_NAMESPACE

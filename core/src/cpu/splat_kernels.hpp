@@ -35,7 +35,10 @@ struct LooseSplats {
   std::array<std::uint32_t, kRoom> color;
 };
 
-/// A batch's splats, in order of bin. The bins are the tiles of the smoke canvas, then those of the light's.
+/// A tile has a bin for splats of up to 6 taps, one for 8 and one for 12.
+inline constexpr std::uint32_t kSizeClasses = 3;
+
+/// A batch's splats, in order of bin: those of the smoke canvas's tiles, then those of the light's.
 struct SortedSplats {
   float widest = 0;
   std::uint32_t firstBin = 0;
@@ -53,7 +56,7 @@ struct SortedSplats {
 };
 
 [[nodiscard]] inline std::uint32_t firstBinOf(const Pyramid& pyramid, bool light, int band) {
-  return (band + (light ? pyramid.bands : 0)) * pyramid.tilesAcross;
+  return (band + (light ? pyramid.bands : 0)) * pyramid.tilesAcross * kSizeClasses;
 }
 
 /// What stays the same over a frame.

@@ -115,7 +115,7 @@ void Splatter::deposit() {
         const uint first = firstBinOf(pyramid_, canvas->kind == Canvas::kLight, band);
         std::size_t splats = 0;
         for (const SortedSplats& batch : batches_)
-          splats += batch.inBins(first, first + pyramid_.tilesAcross).size();
+          splats += batch.inBins(first, first + pyramid_.tilesAcross * kSizeClasses).size();
         if (splats > 0) tasks.push_back({splats, band, canvas});
       }
     }

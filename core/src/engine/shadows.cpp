@@ -101,7 +101,8 @@ Fan fanOf(const Plan& plan, const HostView& view, glm::dvec3 eye) {
 
   const Layer& finest = world.layers[0];
   const double cell = std::min(finest.cell.x, finest.cell.y);
-  double rays = std::max<double>(2 * sector.half * region.farthest(eye) / cell, kLeastRays);
+  // The soft edge is 3/4 of the gap between rays, so it stays within a cell.
+  double rays = std::max<double>(2 * sector.half * region.farthest(eye) / cell * 0.75, kLeastRays);
   double rows = std::clamp<double>((farthest - nearest) / cell, kLeastRows, kMostRows);
   const double thinning = std::sqrt(std::max(rays * rows / kMostSamples, 1.0));
   // Rays thin out before rows do, since a row that is skipped may skip a crest.
