@@ -10,4 +10,4 @@ target_link_libraries(lapilli_geo PUBLIC Lapilli::core
                       PRIVATE Eigen3::Eigen GDAL::GDAL hwy::hwy nlohmann_json::nlohmann_json PROJ::proj TBB::tbb)
 target_compile_definitions(lapilli_geo PRIVATE LAPILLI_VERSION="${PROJECT_VERSION}")
 # At -O2 GCC leaves plain loops over a whole grid scalar.
-target_compile_options(lapilli_geo PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fno-trapping-math>)
+target_compile_options(lapilli_geo PRIVATE -ftree-vectorize -fno-trapping-math)

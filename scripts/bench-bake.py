@@ -92,9 +92,10 @@ def sites() -> None:
 
 
 def huge() -> None:
-    for layout, options in [("tiled", ["TILED=YES"]), ("in rows", [])]:
-        write_source("huge.tif", 40_000, 1 / 36_000, options)
-        for area, arguments in [("a 5 km site", ["--size", "5000"]), ("all of it", [])]:
+    areas: dict[str, list[str]] = {"a 5 km site": ["--size", "5000"], "all of it": []}
+    for layout, option in [("tiled", "TILED=YES"), ("in rows", "TILED=NO")]:
+        write_source("huge.tif", 40_000, 1 / 36_000, [option])
+        for area, arguments in areas.items():
             # GNU time measures the command alone; a direct child would inherit this process's peak.
             command = [PROGRAM, "bake", "huge.tif", "-o", "out/baked.tif", *arguments]
             report = subprocess.run(["time", "-f", "%e %M", *command], check=True, capture_output=True)

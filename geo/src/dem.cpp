@@ -25,6 +25,9 @@ namespace {
 constexpr int kSurroundPixels = 256;
 constexpr int kMostSurroundCells = 1024;
 
+// Between centres the ground is a chord under the Earth's curve: 4 m deep at this size, 400 m at a degree.
+constexpr double kCoarsestDefaultCell = 10'000;
+
 /// A bake with its defaults worked out.
 struct Plan {
   Point lonLat;
@@ -95,7 +98,7 @@ Plan planBake(const geo::Mosaic& mosaic, const BakeOptions& options) {
   if (plan.files.empty()) throw originOffDem(mosaic, plan.lonLat);
 
   const double natural = naturalResolution(finestOf(plan.files, plan.lonLat), plan.lonLat);
-  double resolution = options.resolution.value_or(std::min(natural, size / 2));
+  double resolution = options.resolution.value_or(std::min({natural, size / 2, kCoarsestDefaultCell}));
   double cells = std::round(size / resolution);
   if (!options.size) cells = capped ? std::floor(size / resolution) : std::ceil(size / resolution - 0.25);
   if (!options.resolution && cells > kMaxDefaultCells) {

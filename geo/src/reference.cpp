@@ -30,7 +30,7 @@ std::string wktOf(const Crs& crs) {
 }
 
 std::string nameOf(const Crs& crs) {
-  const std::string name = crs.GetName() != nullptr ? crs.GetName() : "unnamed";
+  std::string name = crs.GetName() != nullptr ? crs.GetName() : "unnamed";
   const char* authority = crs.GetAuthorityName(nullptr);
   const char* code = crs.GetAuthorityCode(nullptr);
   if (authority != nullptr && code != nullptr) return fmt::format("{} ({}:{})", name, authority, code);

@@ -131,13 +131,18 @@ void fillEnclosedVoids(std::span<float> ups, const Grid& grid) {
       return estimates[number].weightedUp / estimates[number].weight;
     });
   });
-  // Chords carry the rim's roughness inwards as streaks. Even and odd rows take turns, so threads cannot
-  // race.
-  constexpr int kSmoothingRounds = 12;
-  for (int turn = 0; turn < 2 * kSmoothingRounds; ++turn) {
+  // Chords carry the rim's roughness inwards as streaks, which successive over-relaxation smooths away. Even
+  // and odd rows take turns, so threads cannot race.
+  constexpr int kBoldRounds = 36;
+  constexpr int kSettlingRounds = 4;
+  const auto curvature =
+      static_cast<float>((std::pow(grid.cellEast, 2) + std::pow(grid.cellNorth, 2)) / kEarthRadius);
+  for (int turn = 0; turn < 2 * (kBoldRounds + kSettlingRounds); ++turn) {
+    const float boldness = turn < 2 * kBoldRounds ? 1.85F : 1;
     tbb::parallel_for(turn % 2, grid.rows, 2, [&](int row) {
       update(row, [&](const float* cell, std::size_t) {
-        return (cell[-1] + cell[1] + cell[-grid.columns] + cell[grid.columns]) / 4;
+        const auto rise = [cell](int step) { return (cell[step] - *cell) + (cell[-step] - *cell); };
+        return *cell + (rise(grid.columns) + curvature + rise(1)) * (boldness / 4);
       });
     });
   }

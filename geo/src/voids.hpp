@@ -4,8 +4,7 @@
 
 namespace lapilli::geo {
 
-/// Interpolates across each hole that does not reach the grid's edge. A plane stays a plane, and nothing
-/// rises above or sinks below the hole's rim.
+/// Spans each hole that does not reach the grid's edge, like a membrane on its rim. A plane stays a plane.
 void fillEnclosedVoids(std::span<float> ups, const Grid& grid);
 
 /// The stretches of the grid's edge that have no ground, each as the indices of its cells.

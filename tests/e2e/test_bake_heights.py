@@ -201,3 +201,8 @@ def test_a_source_larger_than_one_window_has_no_seams(layout):
     baked = bake("dem.tif", "--size", 4392, "--resolution", 4, "--fill", "none")
     assert max(np.abs(np.diff(baked.up, 2, axis=axis)).max() for axis in (0, 1)) < 0.002
     baked.assert_matches_oracle(Raster("dem.tif"), count=30)
+
+
+def test_the_default_cells_of_a_very_coarse_dem_follow_the_curve_of_the_earth():
+    write_dem("globe.tif", np.zeros((180, 360)), (-180, 1, 0, 90, 0, -1), "EPSG:4979")
+    assert bake("globe.tif").frame.height == pytest.approx(0, abs=5)
