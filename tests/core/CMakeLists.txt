@@ -1,2 +1,1 @@
-find_package(hwy REQUIRED)
-lapilli_test(core hwy::hwy)
+lapilli_test(core)

@@ -1,3 +1,2 @@
 find_package(hwy REQUIRED)
 lapilli_test(particles lapilli_render_internals Lapilli::headless hwy::hwy)
-target_precompile_headers(test-particles PRIVATE <gmock/gmock.h>)
