@@ -5,6 +5,7 @@
 #include <cmath>
 #include <glm/common.hpp>
 #include <lapilli/core/error.hpp>
+#include <lapilli/core/history.hpp>
 #include <lapilli/core/placement.hpp>
 
 namespace lapilli::engine {
@@ -108,10 +109,15 @@ void EmitterPlan::addSpans(Interval indices, const Window& window, std::vector<S
 }
 
 bool EmitterPlan::agreesUntil(const EmitterPlan& other, double time) const {
-  return styles_.front().launcher.key == other.styles_.front().launcher.key &&
-         source_.settings == other.source_.settings &&
-         eventsUntil(source_.bursts, time) == eventsUntil(other.source_.bursts, time) &&
-         eventsUntil(source_.revisions, time) == eventsUntil(other.source_.revisions, time);
+  const auto agreesWith = [&](const Emitter& theirs) {
+    return source_.settings == theirs.settings && source_.forgotten == theirs.forgotten &&
+           eventsUntil(source_.bursts, time) == eventsUntil(theirs.bursts, time) &&
+           eventsUntil(source_.revisions, time) == eventsUntil(theirs.revisions, time);
+  };
+  if (styles_.front().launcher.key != other.styles_.front().launcher.key) return false;
+  const double horizon = source_.forgotten.before;
+  if (horizon <= other.source_.forgotten.before) return agreesWith(other.source_);
+  return time - longestLifetime(other.source_) > horizon && agreesWith(forgetBefore(other.source_, horizon));
 }
 
 Plan::Plan(const Scene& scene, Terrain terrain, Shard shard, const Plan* earlier)

@@ -62,7 +62,7 @@ class EmitterPlan {
   /// Appends the spans of those `indices` that are born by the window's end.
   void addSpans(Interval indices, const Window& window, std::vector<Span>& spans) const;
 
-  /// Whether both plans give birth to the same particles up to `time`.
+  /// Whether the particles that are alive at `time` in `other`, an earlier plan, are the same in this.
   [[nodiscard]] bool agreesUntil(const EmitterPlan& other, double time) const;
 
  private:

@@ -34,14 +34,12 @@ Interval BirthRun::aliveAt(double time) const {
   return {bornBy(time - longestLife), bornBy(time)};
 }
 
-Schedule::Schedule(const Emitter& emitter) {
+Schedule::Schedule(const Emitter& emitter)
+    : firstId_(emitter.forgotten.births), owed_(emitter.forgotten.owed) {
   std::vector<Burst> bursts = emitter.bursts;
   std::ranges::stable_sort(bursts, {}, &Burst::time);
   std::span<const Burst> pending = bursts;
 
-  // The share of a birth that is still to be made up. It carries over a change of rate, or frequent
-  // edits to a slow emitter would speed it up.
-  double owed = 0;
   std::size_t cleared = 0;
   const int revisions = static_cast<int>(emitter.revisions.size());
   for (int revision = 0; revision <= revisions; ++revision) {
@@ -56,7 +54,7 @@ Schedule::Schedule(const Emitter& emitter) {
     const double stop = std::min(until, settings.stop);
     if (settings.rate > 0 && start < stop) {
       const double spacing = std::min(1 / settings.rate, 1e30);
-      const double first = start + owed * spacing;
+      const double first = start + owed_ * spacing;
       const std::int64_t total = birthsBefore(stop, first, spacing);
       for (std::int64_t done = 0; done < total;) {
         const double next = first + static_cast<double>(done) * spacing;
@@ -67,7 +65,7 @@ Schedule::Schedule(const Emitter& emitter) {
         add(next, spacing, reached - done, revision);
         done = reached;
       }
-      owed = std::clamp(owed + static_cast<double>(total) - (stop - start) * settings.rate, 0.0, 1.0);
+      owed_ = std::clamp(owed_ + static_cast<double>(total) - (stop - start) * settings.rate, 0.0, 1.0);
     }
     addBursts(pending, until, revision);
   }
@@ -85,7 +83,7 @@ void Schedule::addBursts(std::span<const Burst>& pending, double before, int rev
 
 void Schedule::add(double start, double spacing, std::int64_t count, int revision) {
   if (count <= 0) return;
-  const std::int64_t first = runs_.empty() ? 0 : runs_.back().ids.end;
+  const std::int64_t first = endId();
   if (!runs_.empty()) start = std::max(start, runs_.back().start);
   const std::int64_t end = std::min(first + count, 2 * toCount(kEndlessCount));
   runs_.push_back({.ids = {first, end}, .start = start, .spacing = spacing, .revision = revision});
@@ -93,7 +91,7 @@ void Schedule::add(double start, double spacing, std::int64_t count, int revisio
 
 std::int64_t Schedule::bornBy(double time) const {
   const auto after = std::ranges::upper_bound(runs_, time + timeTolerance(time), {}, &BirthRun::start);
-  return after == runs_.begin() ? 0 : std::prev(after)->bornBy(time);
+  return after == runs_.begin() ? firstId_ : std::prev(after)->bornBy(time);
 }
 
 Interval Schedule::aliveAt(double time) const { return {bornBy(time - longestLife_), bornBy(time)}; }

@@ -54,11 +54,20 @@ class Schedule {
   /// The most ids that are in use at once, if the dead linger for `grace` seconds.
   [[nodiscard]] std::int64_t mostAlive(double grace) const;
 
+  /// One past the last id ever born.
+  [[nodiscard]] std::int64_t endId() const { return runs_.empty() ? firstId_ : runs_.back().ids.end; }
+
+  /// The share of a birth that is still to be made up at the end. It carries over a change of rate, or
+  /// frequent edits to a slow emitter would speed it up.
+  [[nodiscard]] double owed() const { return owed_; }
+
  private:
   [[nodiscard]] std::int64_t bornBy(double time) const;
   void addBursts(std::span<const Burst>& pending, double before, int revision);
   void add(double start, double spacing, std::int64_t count, int revision);
 
+  std::int64_t firstId_;
+  double owed_;
   std::vector<BirthRun> runs_;
   double longestLife_ = 0;
 };

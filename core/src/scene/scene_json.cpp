@@ -210,6 +210,14 @@ struct Codec<Burst> {
 };
 
 template <>
+struct Codec<Forgotten> {
+  static Forgotten decode(const Json& json) { return {json["before"], json["births"], json["owed"]}; }
+  static Json encode(const Forgotten& value) {
+    return {{"before", value.before}, {"births", value.births}, {"owed", value.owed}};
+  }
+};
+
+template <>
 struct Codec<Camera> {
   static Camera decode(const Json& json) {
     return {Codec<Enu>::decode(json["enu"]), Codec<Enu>::decode(json["look_at"]),
@@ -293,7 +301,8 @@ constexpr std::array kSettingsFields{
     field<&EmitterSettings::blend>("blend"),
 };
 
-constexpr std::array kEmitterFields{field<&Emitter::name>("name"), field<&Emitter::bursts>("bursts")};
+constexpr std::array kEmitterFields{field<&Emitter::name>("name"), field<&Emitter::bursts>("bursts"),
+                                    field<&Emitter::forgotten>("forgotten")};
 
 constexpr std::array kSceneFields{
     field<&Scene::seed>("seed"),     field<&Scene::terrain, OneOrMany<TerrainSource>>("terrain"),

@@ -95,11 +95,20 @@ struct Revision {
   bool operator==(const Revision&) const = default;
 };
 
+/// What stands in for dropped revisions and bursts, so that later particles keep their ids and birth times.
+struct Forgotten {
+  double before = 0;  ///< Births from this time on are as they were.
+  std::int64_t births = 0;
+  double owed = 0;  ///< The share of the time between two births that is left to wait, 0 to 1.
+  bool operator==(const Forgotten&) const = default;
+};
+
 struct Emitter {
   std::string name;
   EmitterSettings settings;
   std::vector<Burst> bursts;        ///< In any order.
   std::vector<Revision> revisions;  ///< By time.
+  Forgotten forgotten;
   bool operator==(const Emitter&) const = default;
 };
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <lapilli/core/scene.hpp>
+
+namespace lapilli {
+
+/// Over all of an emitter's revisions.
+[[nodiscard]] double longestLifetime(const Emitter& emitter);
+
+/// The emitter without the revisions and bursts that only matter to births before `time`. Later particles
+/// keep their ids and birth times, so the two are the same from `time + longestLifetime(emitter)` on.
+[[nodiscard]] Emitter forgetBefore(Emitter emitter, double time);
+
+}  // namespace lapilli
