@@ -8,6 +8,7 @@
 
 #include "about_file.hpp"
 #include "gdal_access.hpp"
+#include "geotiff_writer.hpp"
 #include "heights.hpp"
 #include "plane.hpp"
 #include "text.hpp"
@@ -106,6 +107,12 @@ Heightfield readHeightfield(const std::filesystem::path& path) {
     return {origin, grid, heightsOf(dataset.get(), grid),
             geo::parseNumber(geo::metadataOf(dataset.get(), "LAPILLI_GEOID"))};
   });
+}
+
+void writeHeightfield(const Heightfield& heightfield, const std::filesystem::path& path) {
+  geo::UnnamedDraft file(path);
+  geo::writeGeoTiff({.heightfield = heightfield}, "", file);
+  file.commit();
 }
 
 }  // namespace lapilli
