@@ -22,7 +22,8 @@ void Command::option(const std::string& names, const std::string& valueName, con
     return true;
   };
   CLI::Option* option = app_->add_option(names, std::move(takeAll), help)->type_name(valueName);
-  option->required(times != Times::kAtMostOnce);
+  option->required(times == Times::kOnce || times == Times::kAtLeastOnce);
+  if (times == Times::kAnyNumber) option->take_all();
   if (times == Times::kAtLeastOnce) option->expected(1, -1)->allow_extra_args()->take_all();
 }
 

@@ -15,7 +15,7 @@ enum class ExitStatus { kDone = 0, kFailed = 1, kBadInput = 2, kSomeItemsFailed 
 /// One subcommand's options and action. It keeps CLI11, which is slow to compile, in a single file.
 class Command {
  public:
-  enum class Times { kAtMostOnce, kOnce, kAtLeastOnce };
+  enum class Times { kAtMostOnce, kOnce, kAtLeastOnce, kAnyNumber };
 
   /// Takes a value as it was typed. An `Error` that it throws is reported under the option's name.
   using Take = std::function<void(const std::string& text)>;

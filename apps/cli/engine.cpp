@@ -26,6 +26,8 @@ std::string_view nameIn(Names<Value> names, Value value) {
   return std::ranges::find(names, value, &Names<Value>::value_type::second)->first;
 }
 
+}  // namespace
+
 std::optional<HeadlessContext> contextFor(const OverlayOptions& options) {
   if (options.backend == Backend::kMrt || options.draw == DrawMode::kSprites ||
       options.draw == DrawMode::kPoints) {
@@ -39,8 +41,6 @@ std::optional<HeadlessContext> contextFor(const OverlayOptions& options) {
     return {};
   }
 }
-
-}  // namespace
 
 void addEngineOptions(Command& command, OverlayOptions& options) {
   command.option("--backend", "auto|cpu|mrt", "Where the step runs. auto takes the fastest here",

@@ -13,6 +13,9 @@ void addEngineOptions(Command& command, OverlayOptions& options);
 [[nodiscard]] std::string_view nameOf(Backend backend);
 [[nodiscard]] std::string_view nameOf(DrawMode mode);
 
+/// A GL context, if these options will use one.
+[[nodiscard]] std::optional<HeadlessContext> contextFor(const OverlayOptions& options);
+
 /// An overlay with no window. It starts a GL driver only when something will use it.
 class Engine {
  public:

@@ -6,16 +6,27 @@
 #include <lapilli/core/output_file.hpp>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace lapilli::cli {
 namespace {
 
 std::mutex childMutex;
 pid_t writingChild = 0;
+std::function<void()> gentleStop;
+
+bool stopGently() {
+  const std::lock_guard lock(childMutex);
+  if (!gentleStop) return false;
+  std::exchange(gentleStop, nullptr)();
+  return true;
+}
 
 void dieCleanlyOn(sigset_t signals) {
   int received = 0;
-  if (sigwait(&signals, &received) != 0) return;
+  do {
+    if (sigwait(&signals, &received) != 0) return;
+  } while (stopGently());
   // Held to the end, so that no other thread reports the child's death as a failure.
   const std::lock_guard lock(childMutex);
   if (writingChild != 0) {
@@ -50,6 +61,11 @@ void cleanUpOnInterruption() {
 void stopOnInterruption(pid_t child) {
   const std::lock_guard lock(childMutex);
   writingChild = child;
+}
+
+void windDownOnInterruption(std::function<void()> windDown) {
+  const std::lock_guard lock(childMutex);
+  gentleStop = std::move(windDown);
 }
 
 }  // namespace lapilli::cli

@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <functional>
+
 namespace lapilli::cli {
 
 /// Makes Ctrl-C, SIGTERM and SIGHUP remove unfinished outputs before they end the program, and makes a closed
@@ -10,5 +12,8 @@ void cleanUpOnInterruption();
 
 /// Names the child process that an interruption must stop first, because it writes an output; 0 for none.
 void stopOnInterruption(pid_t child);
+
+/// Has the next interruption call `windDown` instead of ending the program. An empty function undoes that.
+void windDownOnInterruption(std::function<void()> windDown);
 
 }  // namespace lapilli::cli

@@ -1,4 +1,5 @@
 #include <lapilli/core/error.hpp>
+#include <lapilli/service/server.hpp>
 #include <new>
 
 #include "commands.hpp"
@@ -10,6 +11,7 @@ namespace {
 
 ExitStatus run(int argc, const char* const* argv) {
   try {
+    service::runIfBakeWorker(argc, argv);
     cleanUpOnInterruption();
     CommandLine commandLine;
     addBakeCommand(commandLine);
@@ -17,6 +19,7 @@ ExitStatus run(int argc, const char* const* argv) {
     addInfoCommand(commandLine);
     addRenderCommand(commandLine);
     addSimulateCommand(commandLine);
+    addServeCommand(commandLine);
     return commandLine.run(argc, argv);
   } catch (const Error& error) {
     note(error.what());

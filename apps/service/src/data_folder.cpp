@@ -1,0 +1,109 @@
+#include "data_folder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace lapilli::service {
+namespace {
+
+bool isHidden(const fs::path& name) { return name != "." && name.string().starts_with('.'); }
+
+bool isBelow(const fs::path& path, const fs::path& root) {
+  const auto [inRoot, rest] = std::mismatch(root.begin(), root.end(), path.begin(), path.end());
+  return inRoot == root.end() && std::none_of(rest, path.end(), isHidden);
+}
+
+std::array<fs::path, 5> sidecarsOf(const fs::path& file) {
+  const auto with = [&](const char* extension) { return fs::path(file).replace_extension(extension); };
+  return {with(".prj"), with(".hdr"), with(".tfw"), fs::path(file) += ".aux.xml", fs::path(file) += ".ovr"};
+}
+
+std::vector<fs::path*> pathsOf(std::vector<TerrainSource>& terrain) {
+  std::vector<fs::path*> paths;
+  for (TerrainSource& layer : terrain) {
+    if (auto* baked = std::get_if<HeightfieldSource>(&layer)) {
+      paths.push_back(&baked->path);
+    } else {
+      for (fs::path& path : std::get<DemSource>(layer).paths) paths.push_back(&path);
+    }
+  }
+  return paths;
+}
+
+}  // namespace
+
+DataFolder::DataFolder(const fs::path& root) {
+  std::error_code error;
+  fs::create_directories(root, error);
+  if (!error) root_ = fs::canonical(root, error);
+  if (error) {
+    throw badInput({.file = root.string(),
+                    .cause = fmt::format("It cannot be the data folder: {}.", error.message()),
+                    .remedy = "Name a folder that you may write to with --data."});
+  }
+}
+
+bool DataFolder::holds(const fs::path& path) const {
+  // The spelling comes first, so that nothing outside is even looked at.
+  std::error_code unreadable;
+  return isBelow(path, root_) && isBelow(fs::weakly_canonical(path, unreadable), root_);
+}
+
+void DataFolder::findUploads(Scene& scene) const {
+  std::error_code unreadable;
+  for (fs::path* path : pathsOf(scene.terrain)) {
+    if (path->parent_path() != root_ || !holds(*path) || fs::exists(*path, unreadable)) continue;
+    if (fs::exists(upload(path->filename()), unreadable)) *path = upload(path->filename());
+  }
+}
+
+std::vector<fs::path> DataFolder::terrainFiles(const Scene& scene) const {
+  const auto requireHeld = [&](const fs::path& path) {
+    if (holds(path)) return;
+    throw Refusal(403,
+                  {scene.file, "terrain",
+                   fmt::format("{} is hidden, or leads out of the data folder.", relative(path.string())),
+                   "Name a file in the folder, or upload one to /v1/dems."});
+  };
+  std::set<fs::path> files;
+  std::set<fs::path> folders;
+  std::error_code unreadable;
+  const auto addIfFile = [&](const fs::path& path) {
+    const fs::file_status status = fs::symlink_status(path, unreadable);
+    if (fs::is_symlink(status)) requireHeld(path);
+    if (fs::is_regular_file(path, unreadable)) files.insert(path.lexically_normal());
+  };
+
+  std::vector<TerrainSource> terrain = scene.terrain;
+  for (const fs::path* path : pathsOf(terrain)) {
+    requireHeld(*path);
+    if (fs::is_regular_file(*path, unreadable)) {
+      addIfFile(*path);
+      std::ranges::for_each(sidecarsOf(*path), addIfFile);
+    } else if (!fs::is_directory(*path, unreadable)) {
+      throw Refusal(422, {scene.file, "terrain",
+                          fmt::format("There is no file {} in the data folder.", relative(path->string())),
+                          "Upload it to /v1/dems first."});
+    } else if (folders.insert(fs::canonical(*path)).second) {
+      for (fs::recursive_directory_iterator entry(*path); entry != end(entry); ++entry) {
+        // Scenes change all the time, and are no part of any terrain.
+        if (isHidden(entry->path().filename())) {
+          entry.disable_recursion_pending();
+        } else if (entry->path().extension() != ".json") {
+          addIfFile(entry->path());
+        }
+      }
+    }
+  }
+  return {files.begin(), files.end()};
+}
+
+std::string withoutFolder(std::string text, const fs::path& folder) {
+  const std::string prefix = (folder / "").string();
+  for (std::size_t at = 0; (at = text.find(prefix, at)) != text.npos;) text.erase(at, prefix.size());
+  return text;
+}
+
+}  // namespace lapilli::service

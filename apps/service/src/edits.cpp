@@ -1,0 +1,216 @@
+#include "edits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <lapilli/core/history.hpp>
+#include <lapilli/core/scene_file.hpp>
+
+#include "http.hpp"
+#include "json.hpp"
+
+namespace lapilli::service {
+namespace {
+
+constexpr std::ptrdiff_t kLeastWorthPruning = 256;
+constexpr double kLatestTime = 1e9;
+
+auto findEmitter(Scene& scene, const std::string& name) {
+  return std::ranges::find(scene.emitters, name, &Emitter::name);
+}
+
+Emitter& requireEmitter(Scene& scene, const std::string& name) {
+  const auto found = findEmitter(scene, name);
+  if (found != scene.emitters.end()) return *found;
+  throw Refusal(404, {.file = scene.file,
+                      .cause = fmt::format("There is no emitter {}.", quote(name)),
+                      .remedy = "PUT adds one."});
+}
+
+Json objectOf(std::string_view body) {
+  Json json = body.empty() ? Json::object() : parseJson(body, "");
+  if (!json.is_object())
+    throw badInput({.cause = fmt::format("The body is {}, not a JSON object.", quote(json))});
+  return json;
+}
+
+/// Removes a key and returns its value, or null.
+Json take(Json& object, const char* key) {
+  Json value = object.value(key, Json());
+  object.erase(key);
+  return value;
+}
+
+double takeTime(Json& body, double now) {
+  const Json given = take(body, "time");
+  if (given.is_null() && now > kLatestTime) {
+    throw Refusal(409, {.place = "epoch",
+                        .cause = "The scene began too long ago for an edit at the present time.",
+                        .remedy = "Give the edit a time, or the scene a later epoch."});
+  }
+  if (given.is_null()) return std::max(now, 0.0);
+  if (given.is_number() && given >= 0 && given <= kLatestTime) return given;
+  throw badInput({.place = "time",
+                  .cause = fmt::format("{} is not a time of the scene.", quote(given)),
+                  .remedy = "Give seconds since its epoch, or leave it out for now."});
+}
+
+void checkRemembered(const Emitter& emitter, double time) {
+  if (time >= emitter.forgotten.before) return;
+  throw Refusal(409, {.place = "time",
+                      .cause = fmt::format("The emitter's history before {} s is no longer kept.",
+                                           emitter.forgotten.before),
+                      .remedy = "Give a later time."});
+}
+
+/// The scene reader checks the keys, so edits get its rules and its messages.
+Emitter emitterOf(Json keys, const std::string& name) {
+  if (keys.value("name", Json(name)) != name) {
+    throw badInput({.place = "name",
+                    .cause = "The name differs from the one in the address.",
+                    .remedy = "Leave it out. To rename an emitter, add a new one and remove the old."});
+  }
+  keys["name"] = name;
+  try {
+    return parseScene(textOf({{"emitters", Json::array({keys})}}), "", "").emitters.at(0);
+  } catch (const Error& error) {
+    Problem problem = error.problem();
+    problem.place.erase(0, std::string_view("emitters[0].").size());
+    throw badInput(problem);
+  }
+}
+
+Json keysOf(Emitter emitter) {
+  // A revision may stop before it starts, and first settings may not. Either way nothing is born.
+  emitter.settings.start = std::min(emitter.settings.start, emitter.settings.stop);
+  return Json::parse(formatScene({.emitters = {std::move(emitter)}}, ""))["emitters"][0];
+}
+
+/// Clears what a patch can only mean to replace, where merging would give keys that cannot go together.
+void makeWay(Json& keys, const Json& patch) {
+  if (patch.contains("preset"))
+    keys = {{"position", keys["position"]},
+            {"start", keys["start"]},
+            {"stop", keys["stop"]},
+            {"revisions", keys["revisions"]}};
+  const Json position = patch.value("position", Json());
+  if (position.contains("enu") || (position.contains("lon") && keys["position"].contains("enu")))
+    keys["position"] = Json::object();
+  if (position.contains("height")) keys["position"].erase("above_ground");
+  if (position.contains("above_ground")) keys["position"].erase("height");
+  const Json start = patch.value("start", Json());
+  const Json stop = patch.value("stop", Json());
+  if (start.is_number() && start >= keys["stop"]) keys["stop"] = nullptr;
+  if (stop.is_number() && stop < keys["start"]) keys["start"] = nullptr;
+  for (auto key = keys.begin(); key != keys.end();) key = key->is_null() ? keys.erase(key) : std::next(key);
+}
+
+/// Later revisions keep what they change, and take the rest from this one.
+double revise(Emitter& emitter, Json patch, double time, bool replace = false) {
+  checkRemembered(emitter, time);
+  for (const char* key : {"revisions", "forgotten"}) {
+    if (!patch.contains(key)) continue;
+    throw badInput({.place = key,
+                    .cause = "A live edit cannot rewrite an emitter's history.",
+                    .remedy = "Leave it out, or PUT the whole scene."});
+  }
+  const Json clear = take(patch, "clear");
+  if (!clear.is_null() && !clear.is_boolean())
+    throw badInput({.place = "clear", .cause = fmt::format("{} is not true or false.", quote(clear))});
+
+  const auto later = std::ranges::upper_bound(emitter.revisions, time, {}, &Revision::time);
+  const EmitterSettings before = later == emitter.revisions.begin() ? emitter.settings : later[-1].settings;
+  Json keys =
+      keysOf({.name = emitter.name, .settings = before, .revisions = {later, emitter.revisions.end()}});
+  if (replace) keys = {{"revisions", keys.value("revisions", Json::array())}};
+  makeWay(keys, patch);
+  keys.merge_patch(patch);
+  const Emitter changed = emitterOf(std::move(keys), emitter.name);
+
+  // Bursts that were read with the emitter and sent back are not fired twice.
+  const auto timeAndCount = [](const Burst& burst) { return std::pair(burst.time, burst.count); };
+  std::vector<Burst> known = changed.bursts.empty() ? std::vector<Burst>() : emitter.bursts;
+  std::ranges::sort(known, {}, timeAndCount);
+  for (const Burst& burst : changed.bursts) {
+    checkRemembered(emitter, burst.time);
+    if (!std::ranges::binary_search(known, timeAndCount(burst), {}, timeAndCount))
+      emitter.bursts.push_back(burst);
+  }
+  if (changed.settings == before && clear != true) return time;
+  emitter.revisions.erase(later, emitter.revisions.end());
+  emitter.revisions.push_back({time, changed.settings, clear == true});
+  std::ranges::copy(changed.revisions, std::back_inserter(emitter.revisions));
+  return time;
+}
+
+/// The time of a request whose body may hold nothing else.
+double onlyTime(std::string_view body, double now) {
+  Json keys = objectOf(body);
+  const double time = takeTime(keys, now);
+  if (keys.empty()) return time;
+  throw badInput({.cause = fmt::format("The key {} is unknown here.", quote(keys.begin().key())),
+                  .remedy = "Give only time, or no body."});
+}
+
+}  // namespace
+
+double putEmitter(Scene& scene, const std::string& name, std::string_view body, double now) {
+  Json keys = objectOf(body);
+  const double time = takeTime(keys, now);
+  if (const auto found = findEmitter(scene, name); found != scene.emitters.end())
+    return revise(*found, std::move(keys), time, true);
+  Emitter emitter = emitterOf(std::move(keys), name);
+  // Otherwise it would appear in full swing, as if it had always run.
+  emitter.settings.start = std::min(std::max(emitter.settings.start, time), emitter.settings.stop);
+  scene.emitters.push_back(std::move(emitter));
+  return time;
+}
+
+double patchEmitter(Scene& scene, const std::string& name, std::string_view body, double now) {
+  Emitter& emitter = requireEmitter(scene, name);
+  Json patch = objectOf(body);
+  const double time = takeTime(patch, now);
+  return revise(emitter, std::move(patch), time);
+}
+
+double startEmitter(Scene& scene, const std::string& name, std::string_view body, double now) {
+  const double time = onlyTime(body, now);
+  return revise(requireEmitter(scene, name), {{"start", time}, {"stop", nullptr}}, time);
+}
+
+double stopEmitter(Scene& scene, const std::string& name, std::string_view body, double now) {
+  const double time = onlyTime(body, now);
+  return revise(requireEmitter(scene, name), {{"stop", time}}, time);
+}
+
+double clearEmitter(Scene& scene, const std::string& name, std::string_view body, double now) {
+  return revise(requireEmitter(scene, name), {{"clear", true}}, onlyTime(body, now));
+}
+
+double addBurst(Scene& scene, const std::string& name, std::string_view body, double now) {
+  Emitter& emitter = requireEmitter(scene, name);
+  Json keys = objectOf(body);
+  const double time = takeTime(keys, now);
+  checkRemembered(emitter, time);
+  keys["time"] = time;
+  const Json holder{{"position", {{"enu", {0, 0, 0}}}}, {"bursts", Json::array({keys})}};
+  emitter.bursts.push_back(emitterOf(holder, name).bursts.at(0));
+  return time;
+}
+
+double removeEmitter(Scene& scene, const std::string& name, std::string_view /*body*/, double now) {
+  scene.emitters.erase(scene.emitters.begin() + (&requireEmitter(scene, name) - scene.emitters.data()));
+  return now;
+}
+
+void pruneHistory(Scene& scene, double time) {
+  for (Emitter& emitter : scene.emitters) {
+    const double horizon = std::floor(std::min(time, kLatestTime) - longestLifetime(emitter));
+    const auto isOld = [horizon](const auto& event) { return event.time < horizon; };
+    if (std::ranges::count_if(emitter.revisions, isOld) + std::ranges::count_if(emitter.bursts, isOld) >=
+        kLeastWorthPruning)
+      emitter = forgetBefore(std::move(emitter), horizon);
+  }
+}
+
+}  // namespace lapilli::service

@@ -1,0 +1,62 @@
+#include "import.hpp"
+
+#include <fmt/core.h>
+
+#include <lapilli/core/scene_file.hpp>
+#include <lapilli/geo/heightfield_file.hpp>
+#include <lapilli/geo/load_terrain.hpp>
+
+#include "digest.hpp"
+#include "routes.hpp"
+
+namespace lapilli::service {
+namespace {
+
+/// Leaves the terrain in the data folder, as heightfields.
+void copyTerrain(Scene& scene, const std::string& name, const Services& services) {
+  const Terrain terrain = loadTerrain(scene, [&](const std::string& note) { services.log.note(note); });
+  checkPlacement(scene, terrain);
+  const DraftFolder draft(services.data.drafts());
+  for (std::size_t layer = 0; layer < scene.terrain.size(); ++layer) {
+    const fs::path target = services.data.root() / "imported" / fmt::format("{}.{}.tif", name, layer);
+    const fs::path written = layerFile(draft.path(), layer);
+    writeHeightfield(terrain.layers()[layer], written);
+    // An untouched file keeps its bake, and clients their copy.
+    if (!fs::exists(target) || fs::file_size(target) != fs::file_size(written) ||
+        mapFile(target).view != mapFile(written).view)
+      moveDurably(written, target);
+    scene.terrain[layer] = HeightfieldSource{target};
+  }
+}
+
+}  // namespace
+
+void importScene(const fs::path& file, const Services& services) {
+  Scene scene = readScene(file);
+  const std::string name = file.stem().string();
+  checkName(name);
+  services.store.checkLimits(scene);
+  const fs::path stored = services.data.scene(name);
+  if (std::error_code missing; fs::equivalent(file, stored, missing)) {
+    const VersionPtr version = services.store.require(name);
+    if (!scene.terrain.empty()) checkPlacement(scene, services.bakery.terrainOf(version->scene));
+    return;
+  }
+
+  const fs::path record = services.data.importRecord(name);
+  if (fs::exists(stored) && !fs::exists(record)) {
+    throw badInput({file.string(), "", fmt::format("The data folder has another scene named \"{}\".", name),
+                    "Rename the file, delete that scene, or choose another --data."});
+  }
+  if (!scene.terrain.empty()) copyTerrain(scene, name, services);
+  const std::string digest = digestOf(formatScene(scene, services.data.root()));
+  if (services.store.find(name) && readFile(record, kMaxSceneBytes) == digest) return;
+  // The name is claimed first, so that a crash in between only repeats the import.
+  writeDurably(record, "");
+  if (!scene.epoch) scene.epoch = isoTime(std::chrono::system_clock::now());
+  bool created = false;
+  services.store.put(name, {}, std::move(scene), created);
+  writeDurably(record, digest);
+}
+
+}  // namespace lapilli::service

@@ -1,0 +1,31 @@
+#include "scene_clock.hpp"
+
+#include <charconv>
+#include <chrono>
+
+namespace lapilli::service {
+
+double unixSecondsOf(const std::string& epoch) {
+  const auto numberAt = [&](std::size_t at, std::size_t digits = 2) {
+    return std::stoi(epoch.substr(at, digits));
+  };
+  const std::chrono::sys_days day = std::chrono::year(numberAt(0, 4)) / numberAt(5) / numberAt(8);
+  const double midnight = 86400.0 * static_cast<double>(day.time_since_epoch().count());
+  if (epoch.size() == 10) return midnight;
+
+  const std::size_t zone = epoch.find_first_of("Z+-", 16);
+  double seconds = 0;
+  if (zone > 16) std::from_chars(&epoch[17], &epoch[zone], seconds);
+  int minutes = 60 * numberAt(11) + numberAt(14);
+  if (epoch[zone] != 'Z') {
+    const int offset = 60 * numberAt(zone + 1) + (epoch.size() > zone + 3 ? numberAt(epoch.size() - 2) : 0);
+    minutes += epoch[zone] == '+' ? -offset : offset;
+  }
+  return midnight + 60 * minutes + seconds;
+}
+
+double unixSecondsNow() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace lapilli::service

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+namespace lapilli::service {
+
+/// Seconds since 1970 of a scene's `epoch`, which has passed the schema.
+[[nodiscard]] double unixSecondsOf(const std::string& epoch);
+
+[[nodiscard]] double unixSecondsNow();
+
+}  // namespace lapilli::service

@@ -1,0 +1,3 @@
+if(TARGET lapilli_service)
+  lapilli_test(service lapilli_service_internals)
+endif()
