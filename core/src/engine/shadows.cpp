@@ -162,8 +162,8 @@ bool Shadows::update(const Plan& plan, const HostView& view, const Workers& work
 
   Fan fan = fanOf(plan, view, eye_);
   addGlobe(fan.horizon, plan, eye_);
-  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): no padding, and a false difference only costs
-  // time.
+  // There is no padding, and a false difference only costs time.
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
   if (!slopes_.empty() && std::memcmp(&fan, &asked_, sizeof fan) == 0) return false;
   fan_ = asked_ = fan;
 

@@ -37,8 +37,8 @@ void KernelInputs::bind(const engine::Plan& plan) {
     heights_.upload(capabilities_, plan.ground()->values());
     ground_ = plan.ground();
   }
-  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): no padding, and a false difference only costs
-  // time.
+  // There is no padding, and a false difference only costs time.
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
   if (std::memcmp(&world_, &plan.world(), sizeof world_) != 0) {
     worldBuffer_ = gl::makeBuffer(GL_UNIFORM_BUFFER, sizeof world_, &plan.world(), GL_STATIC_DRAW);
     world_ = plan.world();
