@@ -1,4 +1,4 @@
-// From a particle to a Gaussian on the screen. Needs `appearance` and `view`.
+// From a particle to a Gaussian on the screen. Needs `appearance`, `view` and `hostDistanceAt`.
 
 struct Sprite {
   Mask shown;
@@ -35,6 +35,25 @@ FN Vec3 shownPosition(INOUT(Particle) particle, UInt behind) {
   return position;
 }
 
+/// How much of a sprite the host's own surfaces leave in sight. See `HostDepth`.
+FN Real seenOverHost(Sprite sprite, Vec3 near, Real radius) {
+  // Lanes that are not shown may hold anything, and must still name a pixel.
+  Real column = clamp(select(sprite.shown, sprite.x, 0.0f), 0.0f, view.lastPixel.x);
+  Real row = view.lastPixel.y - floor(clamp(select(sprite.shown, sprite.y, 0.0f), 0.0f, view.lastPixel.y));
+  Real own = planeAt(view.toDistance, near);
+  Real surface = min(hostDistanceAt(toUInt(column), toUInt(row)), 1e30f);
+  return softEdge(surface - own + 0.003f * abs(own), radius * view.distancePerMetre);
+}
+
+/// Makes a sprite cover as much as `view.thinning` of them would: specks grow, and the rest get denser.
+FN void standIn(INOUT(Sprite) sprite) {
+  Real growth = clamp(1.0f / max(sprite.variance, 1e-20f), 1.0f, view.thinning);
+  Real depth = select(sprite.opacity < 1e-3f, sprite.opacity, -log(max(1.0f - sprite.opacity, 0.002f)));
+  depth = min(depth * view.thinning / growth, 16.0f);
+  sprite.variance = sprite.variance * growth;
+  sprite.opacity = select(depth < 0.02f, depth, 1.0f - exp(-depth));
+}
+
 /// The sprite is whole only after `hideByTerrain` with the line that this gives.
 FN Sprite spriteOf(Particle particle, UInt behind, INOUT(Sightline) line) {
   Vec3 position = shownPosition(particle, behind);
@@ -57,6 +76,9 @@ FN Sprite spriteOf(Particle particle, UInt behind, INOUT(Sightline) line) {
   Vec3 sight = position - toVec3(view.eye);
   sprite.opacity = opacity * seenOverGlobe(position, sight, 0.5f * diameter);
   line = sightlineOf(sight, 0.5f * diameter, sprite.shown);
+  if (view.distancePerMetre != 0.0f)
+    sprite.opacity = sprite.opacity * seenOverHost(sprite, near, 0.5f * diameter);
+  if (view.thinning > 1.0f) standIn(sprite);
   return sprite;
 }
 

@@ -107,6 +107,10 @@ struct View {
   vec4 farPlane;
   vec3 eye;
   float sinceStep;  // Seconds.
+  vec4 toDistance;  // Along the view's axis, in the units of the host's depth.
+  vec2 lastPixel;
+  float distancePerMetre;  // 0 if the host gave no depth.
+  float thinning;          // How many particles each stands for.
 };
 
 /// What the terrain hides from the eye: for a fan of rays, the steepest ground met before each row.

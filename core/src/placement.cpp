@@ -40,6 +40,14 @@ bool facesAway(const Position& position, const Terrain& terrain) {
 
 }  // namespace
 
+std::optional<double> groundHeightAt(const Terrain& terrain, double lon, double lat) {
+  const AboveGround place{lon, lat};
+  const Geodetic foot = groundBelow(place, terrain);
+  const Enu point = terrain.frame().toEnu(foot);
+  if (!terrain.groundAt({point.east, point.north}) || facesAway(place, terrain)) return std::nullopt;
+  return foot.height;
+}
+
 Enu placeEmitter(const Position& position, const Terrain& terrain, const std::string& file,
                  const std::string& place) {
   Enu point = toEnu(position, terrain);

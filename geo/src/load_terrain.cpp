@@ -1,14 +1,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <lapilli/core/error.hpp>
+#include <lapilli/core/reframe.hpp>
 #include <lapilli/geo/dem.hpp>
 #include <lapilli/geo/heightfield_file.hpp>
 #include <lapilli/geo/load_terrain.hpp>
 
 #include "about_file.hpp"
-#include "reframe.hpp"
 #include "text.hpp"
+#include "transforms.hpp"
 
 namespace lapilli {
 namespace {
@@ -38,6 +40,12 @@ std::optional<BakeOrigin> underFirstEmitter(const Scene& scene) {
   return std::nullopt;
 }
 
+Heightfield moved(const Heightfield& heightfield, const Geodetic& origin) {
+  if (heightfield.origin() == origin) return heightfield;
+  const double geoid = geo::egm96Height({origin.lon, origin.lat});
+  return reframe(heightfield, origin, std::isnan(geoid) ? std::nullopt : std::optional(geoid));
+}
+
 class Loader {
  public:
   explicit Loader(const Scene& scene) : scene_(scene) {
@@ -54,7 +62,7 @@ class Loader {
       std::optional<BakeOrigin> centre = layer.options.origin;
       if (!centre && aboutOrigin) centre = {origin.lon, origin.lat, origin.height};
       const Heightfield& heightfield = baked(layer, centre);
-      heightfields.push_back(geo::aboutFile(layer.name, [&] { return geo::reframe(heightfield, origin); }));
+      heightfields.push_back(geo::aboutFile(layer.name, [&] { return moved(heightfield, origin); }));
     }
     return heightfields;
   }

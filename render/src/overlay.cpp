@@ -4,6 +4,8 @@
 
 #include "cpu/splatter.hpp"
 #include "gl/state_guard.hpp"
+#include "pacer.hpp"
+#include "particles/host_distances.hpp"
 #include "particles/mrt_simulation.hpp"
 #include "particles/picture_pass.hpp"
 #include "particles/sprite_pass.hpp"
@@ -36,6 +38,12 @@ OverlayOptions choose(OverlayOptions options, const std::optional<gl::Capabiliti
   return options;
 }
 
+Pacer::Prices pricesOf(Backend backend, const std::optional<gl::Capabilities>& gl) {
+  if (backend == Backend::kCpu) return {};
+  // On a GPU, issuing a pass is what takes the time.
+  return {.step = gl->software ? 6 : 1.0 / 32, .pass = 20'000};
+}
+
 std::shared_ptr<const Plan> planOf(const Scene& scene, const Terrain& terrain, Shard shard,
                                    const Plan* earlier) {
   checkScene(scene);
@@ -59,27 +67,41 @@ class Overlay::Impl {
     } else {
       simulation_ = &mrt_.emplace(std::move(plan), *inputs_);
     }
+    pacer_.emplace(*simulation_, pricesOf(options_.backend, capabilities_), scene, options_.shard, workers_);
+    setStepBudget(options_.stepBudget);
   }
 
   [[nodiscard]] const OverlayOptions& options() const { return options_; }
+  [[nodiscard]] int thinning() const { return shown_.thinning; }
 
-  void draw(const HostFrame& frame) {
+  void draw(const HostFrame& frame, std::span<const HostDepth> depths) {
     if (!capabilities_)
       throw badInput({.cause = "An overlay with no GL loader cannot draw.", .remedy = "Call render."});
+    HostView view(frame, simulation_->plan().terrain().frame());
+    if (!activeAt(frame.time)) {
+      shown_ = {.thinning = 1};
+      return;
+    }
     const gl::StateGuard guard(*capabilities_);
-    const Image* picture = prepare(frame);
+    if (!prepare(frame.time, view, depths)) return;
     glBindFramebuffer(GL_FRAMEBUFFER, guard.hostFramebuffer());
     glViewport(0, 0, frame.width, frame.height);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    if (picture == nullptr) return sprites_->resolve();
+    if (options_.draw != DrawMode::kSplat) return sprites_->resolve();
     if (!picturePass_) picturePass_.emplace(*capabilities_);
-    picturePass_->draw(*picture);
+    picturePass_->draw(*picture_, splatter_.painted());
   }
 
-  const Image& render(const HostFrame& frame) {
-    const auto guard = guardGlPasses();
-    if (const Image* picture = prepare(frame)) return *picture;
+  const Image& render(const HostFrame& frame, std::span<const HostDepth> depths) {
+    HostView view(frame, simulation_->plan().terrain().frame());
+    const auto guard = guardGlPasses(!depths.empty());
+    if (!prepare(frame.time, view, depths)) {
+      readBack_ = {frame.width, frame.height,
+                   std::vector<std::uint8_t>(std::size_t{4} * frame.width * frame.height)};
+      return readBack_;
+    }
+    if (options_.draw == DrawMode::kSplat) return *picture_;
     output_.bind(gl::kRgba8, frame.width, frame.height);
     glDisable(GL_BLEND);
     sprites_->resolve();
@@ -89,42 +111,97 @@ class Overlay::Impl {
 
   void particlesAt(double time, const ParticleSink& sink) {
     const auto guard = guardGlPasses();
-    simulation_->particlesAt(time, sink);
+    pacer_->chooseWhole(simulation_->plan().instantOf(time).tick).simulation->particlesAt(time, sink);
+  }
+
+  std::int64_t alive() {
+    if (shown_.simulation == nullptr) return 0;
+    std::int64_t count = 0;
+    const auto add = [&](std::span<const Particle> batch) { count += std::ssize(batch); };
+    if (shown_.subset != nullptr) {
+      shown_.subset->particlesAt(shownTime_, add);
+    } else {
+      particlesAt(shownTime_, add);
+    }
+    return count * shown_.thinning;
+  }
+
+  [[nodiscard]] bool activeAt(double time) const {
+    const Plan& plan = simulation_->plan();
+    const Window window = plan.restWindow(plan.instantOf(time));
+    std::vector<Span> spans;
+    return std::ranges::any_of(plan.emitters(), [&](const EmitterPlan& emitter) {
+      if (const Interval alive = emitter.aliveAt(window.to); !alive.empty())
+        emitter.addSpans(alive, window, spans);
+      return !spans.empty();
+    });
   }
 
   void setScene(const Scene& scene) {
     const auto guard = guardGlPasses();
     const Plan& earlier = simulation_->plan();
-    simulation_->setPlan(planOf(scene, earlier.terrain(), options_.shard, &earlier));
+    auto plan = planOf(scene, earlier.terrain(), options_.shard, &earlier);
+    // A failure may cost the pacer its subsets.
+    const Pacer::Choice shown = std::exchange(shown_, {});
+    pacer_->setPlan(std::move(plan), scene);
+    shown_ = shown;
     upload_.reset();
   }
 
- private:
-  /// Splatting on the CPU touches no GL until its picture is shown.
-  [[nodiscard]] std::unique_ptr<gl::StateGuard> guardGlPasses() const {
-    return options_.draw == DrawMode::kSplat ? nullptr : std::make_unique<gl::StateGuard>(*capabilities_);
+  void setStepBudget(std::int64_t steps) {
+    if (steps < 0) throw badInput({.cause = "A step budget cannot be negative.", .remedy = "0 is no limit."});
+    pacer_->setBudget(steps);
   }
 
-  /// Gives the splatted picture, or nothing where the sprites' sums are ready to resolve instead.
-  const Image* prepare(const HostFrame& frame) {
-    const Plan& plan = simulation_->plan();
-    const HostView view(frame, plan.terrain().frame());
-    const Instant instant = plan.instantOf(frame.time);
+  bool catchUp(double time) {
+    const auto guard = guardGlPasses();
+    return pacer_->catchUp(simulation_->plan().instantOf(time).tick);
+  }
+
+ private:
+  /// Splatting on the CPU touches no GL until its picture is shown, unless it is to read a host's depth.
+  [[nodiscard]] std::unique_ptr<gl::StateGuard> guardGlPasses(bool readsDepth = false) const {
+    const bool touchesGl = capabilities_ && (options_.draw != DrawMode::kSplat || readsDepth);
+    return touchesGl ? std::make_unique<gl::StateGuard>(*capabilities_) : nullptr;
+  }
+
+  /// Splats `picture_`, or adds up the sprites. False if the budget allows neither.
+  bool prepare(double time, HostView& view, std::span<const HostDepth> depths) {
+    const Instant instant = simulation_->plan().instantOf(time);
+    const bool splat = options_.draw == DrawMode::kSplat;
+    GLuint distances = 0;
+    if (!depths.empty()) {
+      hostDistances_.update(depths, view, capabilities_ ? &*capabilities_ : nullptr, workers_);
+      view.useHostDepth(splat ? hostDistances_.values() : nullptr);
+      if (!splat) distances = hostDistances_.texture();
+    }
+    shown_ = {};
+    shown_ = pacer_->choose(instant.tick);
+    shownTime_ = time;
+    if (shown_.simulation == nullptr) return false;
+    view.setThinning(shown_.thinning);
+
+    const Plan& plan = shown_.simulation->plan();
+    cpu::CpuSimulation* onCpu = shown_.subset == nullptr && cpu_ ? &*cpu_ : shown_.subset;
     slopesChanged_ |= shadows_.update(plan, view, workers_);
-    if (options_.draw == DrawMode::kSplat) return &splatter_.draw(*cpu_, instant, view, shadows_);
+    if (splat) {
+      picture_ = &splatter_.draw(*onCpu, instant, view, shadows_);
+      return true;
+    }
 
     if (!sprites_) sprites_.emplace(plan, *inputs_, options_.draw == DrawMode::kPoints);
     if (slopesChanged_) sprites_->setSlopes(shadows_.slopes());
     slopesChanged_ = false;
-    simulation_->seek(instant);
-    if (mrt_) {
-      sprites_->accumulate(plan, instant, mrt_->layout(), mrt_->state(), view, shadows_);
+    shown_.simulation->seek(instant);
+    if (onCpu == nullptr) {
+      sprites_->accumulate(plan, instant, mrt_->layout(), mrt_->state(), view, shadows_, distances);
     } else {
-      if (!upload_) upload_.emplace(plan, *capabilities_);
-      upload_->update(*cpu_, instant);
-      sprites_->accumulate(plan, instant, upload_->layout(), upload_->state(), view, shadows_);
+      if (!upload_ || uploadThinning_ != shown_.thinning) upload_.emplace(plan, *capabilities_);
+      uploadThinning_ = shown_.thinning;
+      upload_->update(*onCpu, instant);
+      sprites_->accumulate(plan, instant, upload_->layout(), upload_->state(), view, shadows_, distances);
     }
-    return nullptr;
+    return true;
   }
 
   std::optional<gl::Capabilities> capabilities_;
@@ -135,12 +212,18 @@ class Overlay::Impl {
   std::optional<cpu::CpuSimulation> cpu_;
   std::optional<MrtSimulation> mrt_;
   Simulation* simulation_ = nullptr;  ///< One of the above.
+  std::optional<Pacer> pacer_;
+  Pacer::Choice shown_;
+  double shownTime_ = 0;
 
+  HostDistances hostDistances_;
   Shadows shadows_;
   bool slopesChanged_ = false;
   cpu::Splatter splatter_;
+  const Image* picture_ = nullptr;
   std::optional<PicturePass> picturePass_;
   std::optional<StateUpload> upload_;
+  int uploadThinning_ = 0;
   std::optional<SpritePass> sprites_;
   Surface output_;
   Image readBack_;
@@ -153,10 +236,17 @@ Overlay::Overlay(Overlay&&) noexcept = default;
 Overlay& Overlay::operator=(Overlay&&) noexcept = default;
 Overlay::~Overlay() = default;
 
-void Overlay::draw(const HostFrame& frame) { impl_->draw(frame); }
-const Image& Overlay::render(const HostFrame& frame) { return impl_->render(frame); }
+void Overlay::draw(const HostFrame& frame, std::span<const HostDepth> depths) { impl_->draw(frame, depths); }
+const Image& Overlay::render(const HostFrame& frame, std::span<const HostDepth> depths) {
+  return impl_->render(frame, depths);
+}
 void Overlay::particlesAt(double time, const ParticleSink& sink) { impl_->particlesAt(time, sink); }
 void Overlay::setScene(const Scene& scene) { impl_->setScene(scene); }
+void Overlay::setStepBudget(std::int64_t steps) { impl_->setStepBudget(steps); }
+bool Overlay::catchUp(double time) { return impl_->catchUp(time); }
+int Overlay::thinning() const { return impl_->thinning(); }
+std::int64_t Overlay::alive() { return impl_->alive(); }
+bool Overlay::activeAt(double time) const { return impl_->activeAt(time); }
 Backend Overlay::backend() const { return impl_->options().backend; }
 DrawMode Overlay::drawMode() const { return impl_->options().draw; }
 

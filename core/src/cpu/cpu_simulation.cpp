@@ -71,14 +71,31 @@ void CpuSimulation::setPlan(std::shared_ptr<const Plan> plan) {
   plan_ = std::move(plan);
 }
 
-void CpuSimulation::advance(const Piece& piece, std::int64_t target, std::vector<Span>& spans) const {
+void CpuSimulation::advance(const Piece& piece, std::int64_t last, std::int64_t target,
+                            std::vector<Span>& spans) const {
   const EmitterPlan& emitter = plan_->emitters()[piece.emitter];
   for (std::int64_t tick = plan_->firstTick(emitter, piece.indices, pools_[piece.emitter].tick, target);
-       tick <= target; ++tick) {
+       tick <= last; ++tick) {
     spans.clear();
     emitter.addSpans(piece.indices, plan_->stepWindow(tick, target), spans);
     for (const Span& span : spans) stepSpan(*plan_, span, plan_->world().step, ringOf(piece.emitter));
   }
+}
+
+void CpuSimulation::approach(std::int64_t tick, std::int64_t target) {
+  std::vector<Piece> pieces;
+  for (std::size_t number = 0; number < pools_.size(); ++number) {
+    const EmitterPlan& emitter = plan_->emitters()[number];
+    forEachPiece({emitter.aliveAt(plan_->timeOf(target)).begin, emitter.aliveAt(plan_->timeOf(tick)).end},
+                 [&](Interval part) {
+                   pieces.push_back({number, part});
+                 });
+  }
+  workers_.forEach(pieces.size(), [&](std::size_t i) {
+    std::vector<Span> spans;
+    advance(pieces[i], tick, target, spans);
+  });
+  for (Pool& pool : pools_) pool.tick = pool.tick && *pool.tick <= target ? std::max(*pool.tick, tick) : tick;
 }
 
 void CpuSimulation::seek(Instant instant, BatchReader* reader) {
@@ -111,7 +128,7 @@ void CpuSimulation::seek(Instant instant, BatchReader* reader) {
     workers_.forEach(batches, [&](std::size_t batch) {
       std::vector<Span> spans;
       for (std::size_t i = batchStarts[batch]; i < batchStarts[batch + 1]; ++i) {
-        advance(pieces[i], instant.tick, spans);
+        advance(pieces[i], instant.tick, instant.tick, spans);
         if (reader == nullptr) continue;
         spans.clear();
         plan_->emitters()[pieces[i].emitter].addSpans(pieces[i].indices, rest, spans);

@@ -29,6 +29,10 @@ class CpuSimulation final : public engine::Simulation {
 
   void setPlan(std::shared_ptr<const engine::Plan> plan) override;
   void seek(engine::Instant instant) override { seek(instant, nullptr); }
+  void approach(std::int64_t tick, std::int64_t target) override;
+  [[nodiscard]] std::optional<std::int64_t> tickOf(std::size_t emitter) const override {
+    return pools_[emitter].tick;
+  }
 
   /// Also shows `reader` the spans of the instant's `restWindow`.
   void seek(engine::Instant instant, BatchReader* reader);
@@ -52,7 +56,8 @@ class CpuSimulation final : public engine::Simulation {
 
   void read(std::size_t emitter, engine::Interval indices, engine::Instant instant,
             std::span<engine::Stored> particles) override;
-  void advance(const Piece& piece, std::int64_t target, std::vector<engine::Span>& spans) const;
+  void advance(const Piece& piece, std::int64_t last, std::int64_t target,
+               std::vector<engine::Span>& spans) const;
 
   const engine::Workers& workers_;
   std::vector<Pool> pools_;

@@ -18,13 +18,19 @@ struct LookKernel : SpanKernel {
   View view;
   Horizon horizon;
   const float* slopes;
+  const HostView& host;
 
   FN LookKernel(const Projection& projection, const Span& span)
       : SpanKernel(projection.plan, span),
         appearance(*span.style->appearance),
         view(viewOf(projection.view, projection.shadows, anchor, projection.sinceStep)),
         horizon(projection.shadows.horizon()),
-        slopes(projection.shadows.slopes().data()) {}
+        slopes(projection.shadows.slopes().data()),
+        host(projection.view) {}
+
+  [[nodiscard]] FN Real hostDistanceAt(UInt column, UInt row) const {
+    return elementOf(host.hostDistances(), row * static_cast<uint>(host.width()) + column);
+  }
 
 #include "shaders/bearing.glsl"
 #include "shaders/occlusion.glsl"

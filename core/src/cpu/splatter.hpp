@@ -18,6 +18,9 @@ class Splatter final : private BatchReader {
   const Image& draw(CpuSimulation& simulation, engine::Instant instant, const engine::HostView& view,
                     const engine::Shadows& shadows);
 
+  /// For each row of the last picture, the columns that may not be clear.
+  [[nodiscard]] std::span<const Columns> painted() const { return painted_; }
+
  private:
   void start(std::size_t batches) override;
   void read(const engine::Span& span, Ring ring) override;

@@ -52,6 +52,8 @@ HostView::HostView(const HostFrame& frame, const EnuFrame& local)
   const glm::dmat4 worldRows = glm::transpose(worldToClip);
   pixelsPerMetre_ = lengthAcross(worldRows[1], perspective ? glm::dvec3(worldRows[3]) : glm::dvec3(0)) *
                     glm::length(glm::dvec3(localToWorld[0])) * height_ / 2 / scale;
+  toDistance_ =
+      perspective ? rows_[3] * scale : (rows_[3] + rows_[2]) * scale / glm::length(glm::dvec3(worldRows[2]));
   if (!std::isfinite(eye_.x + eye_.y + eye_.z + pixelsPerMetre_ + glm::dot(rows_[2], glm::dvec4(1)))) {
     throw badInput({.place = "world_to_clip",
                     .cause = "The host's matrices describe no camera: they are singular or not finite.",
@@ -75,7 +77,11 @@ View HostView::from(vec3 anchor, double sinceStep) const {
           .nearPlane = plane(rows_[3] + rows_[2]),
           .farPlane = endless ? vec4(0, 0, 0, 1) : plane(far),
           .eye = eye,
-          .sinceStep = static_cast<float>(sinceStep)};
+          .sinceStep = static_cast<float>(sinceStep),
+          .toDistance = plane(toDistance_),
+          .lastPixel = {width_ - 1, height_ - 1},
+          .distancePerMetre = hasDepth_ ? static_cast<float>(glm::length(glm::dvec3(toDistance_))) : 0,
+          .thinning = static_cast<float>(thinning_)};
 }
 
 }  // namespace lapilli::engine

@@ -23,6 +23,16 @@ class HostView {
   /// Directions from the eye through the picture's corners. None if the camera is orthographic.
   [[nodiscard]] const std::optional<std::array<glm::dvec3, 4>>& corners() const { return corners_; }
 
+  /// Lets the host's surfaces hide particles. The splatter reads `distances`; the GL passes bind their own.
+  void useHostDepth(const float* distances) {
+    hasDepth_ = true;
+    distances_ = distances;
+  }
+  [[nodiscard]] const float* hostDistances() const { return distances_; }
+
+  /// Draws each particle for `thinning` of them.
+  void setThinning(int thinning) { thinning_ = thinning; }
+
   /// Narrowed to float only after the large translations have cancelled.
   [[nodiscard]] View from(vec3 anchor, double sinceStep) const;
 
@@ -33,6 +43,10 @@ class HostView {
   glm::dvec3 eye_{};
   std::optional<std::array<glm::dvec3, 4>> corners_;
   double pixelsPerMetre_ = 0;
+  glm::dvec4 toDistance_{};
+  bool hasDepth_ = false;
+  const float* distances_ = nullptr;
+  int thinning_ = 1;
 };
 
 }  // namespace lapilli::engine

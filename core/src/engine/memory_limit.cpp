@@ -12,12 +12,17 @@ namespace {
 
 /// The least of the machine's memory, the process's limit and its container's.
 std::uint64_t usableBytes() {
+#ifdef __EMSCRIPTEN__
+  // The most that WebAssembly's memory may grow to, with no files to ask.
+  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+#else
   std::uint64_t bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
     bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
   if (std::uint64_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit)
     bytes = std::min(bytes, limit);
   return bytes;
+#endif
 }
 
 }  // namespace

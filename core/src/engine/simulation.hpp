@@ -29,6 +29,13 @@ class Simulation {
   /// Brings the state to the instant's whole step. It replays at most one lifetime.
   virtual void seek(Instant instant) = 0;
 
+  /// A share of a seek to `target`: takes the particles that live then as far as `tick`. The state is then
+  /// good only for going on to `target` or later.
+  virtual void approach(std::int64_t tick, std::int64_t target) = 0;
+
+  /// The step that an emitter's state has reached.
+  [[nodiscard]] virtual std::optional<std::int64_t> tickOf(std::size_t emitter) const = 0;
+
   void particlesAt(double time, const ParticleSink& sink);
 
  protected:

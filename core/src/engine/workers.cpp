@@ -1,5 +1,24 @@
 #include "engine/workers.hpp"
 
+#ifdef __EMSCRIPTEN__
+
+namespace lapilli::engine {
+
+struct Workers::Arena {};
+
+Workers::Workers(int) {}
+Workers::~Workers() = default;
+
+int Workers::count() const { return 1; }
+
+void Workers::forEach(std::size_t tasks, const std::function<void(std::size_t)>& task) const {
+  for (std::size_t index = 0; index < tasks; ++index) task(index);
+}
+
+}  // namespace lapilli::engine
+
+#else
+
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -33,3 +52,5 @@ void Workers::forEach(std::size_t tasks, const std::function<void(std::size_t)>&
 }
 
 }  // namespace lapilli::engine
+
+#endif

@@ -13,6 +13,8 @@
 namespace lapilli::gl {
 namespace {
 
+constexpr GLenum kUnmaskedRenderer = 0x9246;
+
 constexpr std::array kSoftwareRenderers{"llvmpipe", "softpipe", "SwiftShader", "Software Renderer",
                                         "Basic Render Driver"};
 
@@ -53,7 +55,9 @@ Capabilities load(GlLoader loader) {
     throw failure({.cause = fmt::format("The OpenGL context's version is {}.", version),
                    .remedy = "Ask for OpenGL 3.3 or OpenGL ES 3.0."});
   }
-  can.renderer = text(glGetString(GL_RENDERER));
+  // WebGL keeps the driver's name behind an extension.
+  can.renderer =
+      text(glGetString(hasExtension("GL_WEBGL_debug_renderer_info") ? kUnmaskedRenderer : GL_RENDERER));
   can.software = std::ranges::any_of(
       kSoftwareRenderers, [&](const char* name) { return can.renderer.find(name) != std::string::npos; });
   if (!can.es) {

@@ -55,7 +55,8 @@ gl::Program KernelInputs::makeProgram(const engine::Plan& plan, gl::ProgramSourc
   for (const auto& [name, unit] : {std::pair{"heights", kHeightsUnit},
                                    {"positions", kPositionsUnit},
                                    {"velocities", kVelocitiesUnit},
-                                   {"slopes", kSlopesUnit}}) {
+                                   {"slopes", kSlopesUnit},
+                                   {"hostDistances", kHostDistancesUnit}}) {
     gl::setUniform(program, name, int{unit});
   }
   for (const auto& [name, slot] : {std::pair{"WorldBlock", kWorldSlot},

@@ -7,7 +7,7 @@
 namespace lapilli::particles {
 
 // Where the passes find their inputs.
-enum TextureUnit { kHeightsUnit, kPositionsUnit, kVelocitiesUnit, kSlopesUnit };
+enum TextureUnit { kHeightsUnit, kPositionsUnit, kVelocitiesUnit, kSlopesUnit, kHostDistancesUnit };
 enum BlockSlot { kWorldSlot, kSpanSlot, kAppearanceSlot };
 
 /// An array of floats that a shader reads with `elementOf`.

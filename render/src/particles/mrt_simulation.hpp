@@ -14,7 +14,9 @@ class MrtSimulation final : public engine::Simulation {
   MrtSimulation(std::shared_ptr<const engine::Plan> plan, KernelInputs& inputs);
 
   void setPlan(std::shared_ptr<const engine::Plan> plan) override;
-  void seek(engine::Instant instant) override;
+  void seek(engine::Instant instant) override { approach(instant.tick, instant.tick); }
+  void approach(std::int64_t last, std::int64_t target) override;
+  [[nodiscard]] std::optional<std::int64_t> tickOf(std::size_t) const override { return tick_; }
 
   [[nodiscard]] const SlotLayout& layout() const { return layout_; }
   [[nodiscard]] const StateTextures& state() const { return current_.textures; }
@@ -39,6 +41,8 @@ class MrtSimulation final : public engine::Simulation {
   void read(std::size_t emitter, engine::Interval indices, engine::Instant instant,
             std::span<engine::Stored> particles) override;
   [[nodiscard]] bool canContinue(const engine::Plan& plan) const;
+  [[nodiscard]] bool fits(const engine::Plan& plan) const;
+  void copyState(const engine::Plan& plan, const SlotLayout& layout, const StateTextures& textures) const;
   void bindPass(float duration);
   void addInstances(std::size_t emitter, engine::Interval indices, const engine::Window& window);
   void drawInstances();

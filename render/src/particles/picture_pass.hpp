@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cpu/canvas.hpp"
 #include "gl/program.hpp"
 
 namespace lapilli::particles {
@@ -9,8 +10,8 @@ class PicturePass {
  public:
   explicit PicturePass(const gl::Capabilities& capabilities);
 
-  /// With the framebuffer, viewport and blending that are set.
-  void draw(const Image& image);
+  /// With the framebuffer, viewport and blending that are set. Only what is `painted` is uploaded.
+  void draw(const Image& image, std::span<const cpu::Columns> painted);
 
  private:
   gl::Program program_;

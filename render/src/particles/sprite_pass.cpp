@@ -19,18 +19,6 @@ struct SpanBlock {
 
 }  // namespace
 
-void Surface::bind(gl::Format format, int newWidth, int newHeight) {
-  if (newWidth != width || newHeight != height) {
-    width = height = 0;
-    texture = gl::makeTexture(format, newWidth, newHeight);
-    framebuffer = gl::makeFramebuffer({texture});
-    width = newWidth;
-    height = newHeight;
-  }
-  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-  glViewport(0, 0, width, height);
-}
-
 SpritePass::SpritePass(const Plan& plan, KernelInputs& inputs, bool points)
     : inputs_(inputs),
       points_(points),
@@ -87,7 +75,8 @@ void SpritePass::listDraws(const Plan& plan, Instant instant, const SlotLayout& 
 }
 
 void SpritePass::accumulate(const Plan& plan, Instant instant, const SlotLayout& layout,
-                            const StateTextures& state, const HostView& view, const Shadows& shadows) {
+                            const StateTextures& state, const HostView& view, const Shadows& shadows,
+                            GLuint hostDistances) {
   listDraws(plan, instant, layout, view, shadows);
   glBindBuffer(GL_UNIFORM_BUFFER, blockBuffer_);
   glBufferData(GL_UNIFORM_BUFFER, static_cast<GLsizeiptr>(blocks_.size()), blocks_.data(), GL_STREAM_DRAW);
@@ -105,6 +94,8 @@ void SpritePass::accumulate(const Plan& plan, Instant instant, const SlotLayout&
   inputs_.bind(plan);
   state.bind();
   gl::bindTexture(kSlopesUnit, slopes_.texture());
+  // WebGL refuses to draw with some kinds of texture on a unit, even if nothing reads it.
+  gl::bindTexture(kHostDistancesUnit, hostDistances != 0 ? hostDistances : slopes_.texture());
   glUseProgram(spriteProgram_);
   gl::setUniform(spriteProgram_, "viewport", vec2(view.width(), view.height()));
   gl::setUniform(spriteProgram_, "largestPoint", inputs_.capabilities().maxPointSize);

@@ -2,19 +2,9 @@
 
 #include "engine/shadows.hpp"
 #include "particles/state_textures.hpp"
+#include "particles/surface.hpp"
 
 namespace lapilli::particles {
-
-/// A texture that can be drawn into, and is made again only when its size changes.
-struct Surface {
-  /// Leaves it bound as the framebuffer.
-  void bind(gl::Format format, int newWidth, int newHeight);
-
-  gl::Texture texture;
-  gl::Framebuffer framebuffer;
-  int width = 0;
-  int height = 0;
-};
 
 /// Draws particles as instanced quads or as points. They add up in float textures, so order does not matter.
 class SpritePass {
@@ -23,9 +13,10 @@ class SpritePass {
 
   void setSlopes(std::span<const float> slopes) { slopes_.upload(inputs_.capabilities(), slopes); }
 
-  /// Adds up the particles of one instant.
+  /// Adds up the particles of one instant. `hostDistances` is from `HostDistances`, or 0.
   void accumulate(const engine::Plan& plan, engine::Instant instant, const SlotLayout& layout,
-                  const StateTextures& state, const engine::HostView& view, const engine::Shadows& shadows);
+                  const StateTextures& state, const engine::HostView& view, const engine::Shadows& shadows,
+                  GLuint hostDistances);
 
   /// Draws the sums as premultiplied pixels, with the framebuffer, viewport and blending that are set.
   void resolve() const;

@@ -9,8 +9,8 @@ class SlotLayout {
  public:
   SlotLayout() = default;
 
-  /// Throws if the driver's textures are too small.
-  SlotLayout(const engine::Plan& plan, const gl::Capabilities& capabilities);
+  /// A `roomy` layout lets rings grow. Throws if the driver's textures are too small.
+  SlotLayout(const engine::Plan& plan, const gl::Capabilities& capabilities, bool roomy = false);
 
   [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] int height() const { return height_; }
@@ -40,6 +40,14 @@ class SlotLayout {
         index += std::int64_t{columns} * rows;
         slots.begin += std::int64_t{columns} * rows;
       }
+    });
+  }
+
+  /// Calls `visit(firstIndex, x, y, width)` for each row of those rectangles.
+  template <class Visit>
+  void forEachRow(std::size_t emitter, engine::Interval indices, Visit visit) const {
+    forEachRectangle(emitter, indices, [&](std::int64_t index, int x, int y, int width, int height) {
+      for (int row = 0; row < height; ++row) visit(index + std::int64_t{row} * width, x, y + row, width);
     });
   }
 

@@ -12,4 +12,7 @@ namespace lapilli {
 [[nodiscard]] Enu placeEmitter(const Position& position, const Terrain& terrain, const std::string& file,
                                const std::string& place);
 
+/// The ground's height above the ellipsoid at a place, or nothing off the terrain or over a hole.
+[[nodiscard]] std::optional<double> groundHeightAt(const Terrain& terrain, double lon, double lat);
+
 }  // namespace lapilli

@@ -1,32 +1,42 @@
 #pragma once
 
+#include <array>
 #include <lapilli/core/host_frame.hpp>
 #include <lapilli/core/image.hpp>
 #include <lapilli/core/particle.hpp>
 #include <lapilli/core/scene.hpp>
 #include <lapilli/core/terrain.hpp>
 #include <lapilli/render/gl_loader.hpp>
+#include <lapilli/render/host_depth.hpp>
 #include <memory>
 
 namespace lapilli {
 
 /// Where the step runs.
 enum class Backend { kAuto, kCpu, kMrt };
+inline constexpr std::array kBackendNames{"auto", "cpu", "mrt"};
 
 /// How particles become pixels.
 enum class DrawMode { kAuto, kSplat, kSprites, kPoints };
+inline constexpr std::array kDrawModeNames{"auto", "splat", "sprites", "points"};
 
 struct OverlayOptions {
   Backend backend = Backend::kAuto;
   DrawMode draw = DrawMode::kAuto;
   int threads = 0;  ///< For work on the CPU; 0 means every core.
   Shard shard;
+
+  /// For a live view: how many steps of single particles a frame may spend on catching up with the clock,
+  /// beyond those of keeping pace. One takes about 5 ns of a core, and counts less on a GPU. A frame that
+  /// would need more shows an exact subset, drawn denser, and later ones fill it in. 0 is no limit.
+  std::int64_t stepBudget = 0;
 };
 
 /// A scene's particles as transparent pixels, from a host's matrices and clock.
 ///
-/// Frames may come in any order of time: the same frame always gives the same picture. Use an overlay from
-/// one thread at a time, with its GL context current. Every call leaves the context's state as it found it.
+/// Frames may come in any order of time: with no step budget, the same frame always gives the same picture.
+/// Use an overlay from one thread at a time, with its GL context current. Every call leaves the context's
+/// state as it found it.
 class Overlay {
  public:
   /// With a null `loader` there is no GL: the back end is `cpu`, drawing is by `splat`, and only `render`
@@ -36,17 +46,33 @@ class Overlay {
   Overlay& operator=(Overlay&&) noexcept;
   ~Overlay();
 
-  /// Blends the frame's particles over the bound draw framebuffer, from its lower left corner.
-  void draw(const HostFrame& frame);
+  /// Blends the frame's particles over the bound draw framebuffer, from its lower left corner. `depths` has
+  /// one entry for each frustum that the host drew, or none.
+  void draw(const HostFrame& frame, std::span<const HostDepth> depths = {});
 
   /// The frame's particles alone. The picture lasts until the next call.
-  [[nodiscard]] const Image& render(const HostFrame& frame);
+  [[nodiscard]] const Image& render(const HostFrame& frame, std::span<const HostDepth> depths = {});
 
   /// Reports the particles alive at `time`, exactly, even between steps.
   void particlesAt(double time, const ParticleSink& sink);
 
   /// Replaces the scene, on the same terrain. Emitters whose past is unchanged keep their state.
   void setScene(const Scene& scene);
+
+  /// See `OverlayOptions::stepBudget`.
+  void setStepBudget(std::int64_t steps);
+
+  /// Spends one budget on reaching `time` between frames, and says whether a frame would now show everything.
+  bool catchUp(double time);
+
+  /// The last frame showed one particle in this many: 1 if it was whole, 0 if it could show none.
+  [[nodiscard]] int thinning() const;
+
+  /// How many particles the last frame stood for, which is exact if it was whole. It visits every one.
+  [[nodiscard]] std::int64_t alive();
+
+  /// False if births and lifetimes leave nothing alive at `time`, so that a host need not redraw.
+  [[nodiscard]] bool activeAt(double time) const;
 
   /// What `kAuto` came to.
   [[nodiscard]] Backend backend() const;

@@ -1,33 +1,34 @@
-#include "reframe.hpp"
-
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <Eigen/Geometry>
 #include <lapilli/core/error.hpp>
-#include <lapilli/geo/dem.hpp>
+#include <lapilli/core/reframe.hpp>
 
-#include "heights.hpp"
-#include "transforms.hpp"
+#include "engine/packed_ground.hpp"
+#include "engine/workers.hpp"
 
-namespace lapilli::geo {
+namespace lapilli {
 namespace {
+
+constexpr float kNoGround = std::numeric_limits<float>::quiet_NaN();
+constexpr double kFarthestMetres = 500'000;
+constexpr int kMostCellsASide = 32768;
 
 Eigen::Isometry3d toEcefFrom(const Geodetic& origin) {
   return Eigen::Isometry3d(Eigen::Matrix4d(EnuFrame(origin).enuToEcef().data()));
 }
 
 /// A grid with the old one's cell size that holds all of it.
-Grid gridHolding(const Grid& old, HeightRange range, const Eigen::Isometry3d& toNew) {
+Grid gridHolding(const Grid& old, glm::vec2 range, const Eigen::Isometry3d& toNew) {
   Eigen::AlignedBox3d box;
   for (int corner = 0; corner < 8; ++corner) {
     const EastNorth at = old.centreOf((corner & 1) * (old.columns - 1), (corner >> 1 & 1) * (old.rows - 1));
-    box.extend(toNew * Eigen::Vector3d(at.east, at.north, corner < 4 ? range.lowest : range.highest));
+    box.extend(toNew * Eigen::Vector3d(at.east, at.north, corner < 4 ? range.x : range.y));
   }
   const auto cells = [](double metres, double cell) { return std::max(2.0, std::round(metres / cell) + 1); };
   const double columns = cells(box.sizes().x(), old.cellEast);
   const double rows = cells(box.sizes().y(), old.cellNorth);
-  if (std::max(columns, rows) > 2 * kMaxHeightfieldCells) {
+  if (std::max(columns, rows) > kMostCellsASide) {
     throw badInput({.cause = "It has too many cells to move to the scene's origin.",
                     .remedy = "Bake it about that origin."});
   }
@@ -63,11 +64,12 @@ float meetGround(const Heightfield& old, const Eigen::Isometry3d& toOld, EastNor
 
 }  // namespace
 
-Heightfield reframe(const Heightfield& heightfield, const Geodetic& origin) {
+Heightfield reframe(const Heightfield& heightfield, const Geodetic& origin,
+                    std::optional<double> geoidHeight) {
   if (heightfield.origin() == origin) return heightfield;
   const Eigen::Isometry3d toNew = toEcefFrom(origin).inverse() * toEcefFrom(heightfield.origin());
   const Eigen::Vector3d shift = toNew.translation();
-  if (shift.norm() > kMaxBakeSize / 2) {
+  if (shift.norm() > kFarthestMetres) {
     throw badInput({.cause = fmt::format(
                         "It lies about lon {:.5f}, lat {:.5f}, which is {:.0f} km from the scene's origin.",
                         heightfield.origin().lon, heightfield.origin().lat, shift.norm() / 1000),
@@ -79,20 +81,19 @@ Heightfield reframe(const Heightfield& heightfield, const Geodetic& origin) {
     return {origin, heightfield.grid(), std::move(ups), heightfield.geoidHeight()};
   }
 
-  const HeightRange range = rangeOf(heightfield.heights());
+  const glm::vec2 range = engine::heightRangeOf(Terrain(heightfield));
   const Grid grid = gridHolding(heightfield.grid(), range, toNew);
   const Eigen::Isometry3d toOld = toNew.inverse();
-  std::vector<float> ups = emptyHeights(static_cast<std::size_t>(grid.columns) * grid.rows);
-  tbb::parallel_for(0, grid.rows, [&](int row) {
-    double guess = shift.z() + (range.lowest + range.highest) / 2;
+  std::vector<float> ups(static_cast<std::size_t>(grid.columns) * grid.rows);
+  engine::Workers(0).forEach(grid.rows, [&](int row) {
+    double guess = shift.z() + (range.x + range.y) / 2;
     for (int column = 0; column < grid.columns; ++column) {
       const float up = meetGround(heightfield, toOld, grid.centreOf(column, row), guess);
       ups[static_cast<std::size_t>(row) * grid.columns + column] = up;
       if (!std::isnan(up)) guess = up;
     }
   });
-  const double geoid = egm96Height({origin.lon, origin.lat});
-  return {origin, grid, std::move(ups), std::isnan(geoid) ? heightfield.geoidHeight() : geoid};
+  return {origin, grid, std::move(ups), geoidHeight ? geoidHeight : heightfield.geoidHeight()};
 }
 
-}  // namespace lapilli::geo
+}  // namespace lapilli

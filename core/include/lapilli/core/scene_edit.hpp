@@ -1,0 +1,25 @@
+#pragma once
+
+#include <lapilli/core/scene.hpp>
+#include <string_view>
+
+/// Live edits. Each takes effect at `time`, or at 0 if that is earlier, and leaves the past as it was.
+///
+/// `json` holds keys as a scene file has them. An edit that throws changes nothing.
+namespace lapilli {
+
+/// Adds an emitter, which starts at `time` unless it has a `start` of its own.
+void addEmitter(Scene& scene, double time, std::string_view json);
+
+/// Adds a revision. Its keys hold until a later revision changes them.
+///
+/// `{"stop": time}` ends the births, `{"start": time, "stop": null}` resumes them, and `{"clear": true}` ends
+/// the particles that are alive.
+void reviseEmitter(Scene& scene, std::string_view name, double time, std::string_view json);
+
+void addBurst(Scene& scene, std::string_view name, double time, std::int64_t count);
+
+/// Takes an emitter out of the whole timeline, the past too.
+void removeEmitter(Scene& scene, std::string_view name);
+
+}  // namespace lapilli

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <lapilli/core/error.hpp>
+#include <lapilli/core/ground_grids.hpp>
+#include <lapilli/core/terrain.hpp>
+
+namespace lapilli {
+namespace {
+
+constexpr int kCellsASide = 512;
+constexpr double kFarthestEmitterMetres = 100'000;
+constexpr double kLongestReachMetres = 16'000;
+
+/// Hills this near hide particles, even if none gets there.
+constexpr double kSurroundingsMetres = 2'000;
+
+struct Square {
+  EastNorth centre;
+  double half = 0;
+};
+
+double powerOfTwoFrom(double metres) { return std::exp2(std::ceil(std::log2(metres))); }
+
+EastNorth placeOf(const Position& position, const EnuFrame& frame, const Scene& scene, std::size_t index) {
+  const auto* above = std::get_if<AboveGround>(&position);
+  const auto* geodetic = std::get_if<Geodetic>(&position);
+  const Enu point = above != nullptr      ? frame.toEnu({above->lon, above->lat, frame.origin().height})
+                    : geodetic != nullptr ? frame.toEnu({geodetic->lon, geodetic->lat, frame.origin().height})
+                                          : Enu{std::get<Enu>(position).east, std::get<Enu>(position).north};
+  const double distance = std::hypot(point.east, point.north, point.up);
+  if (distance > kFarthestEmitterMetres) {
+    throw badInput(
+        {scene.file, fmt::format("emitters[{}].position", index),
+         fmt::format("The emitter is {:.0f} km from the scene's origin, and the limit is {:.0f} km.",
+                     distance / 1000, kFarthestEmitterMetres / 1000),
+         "Give it a scene of its own, and check that longitude and latitude are not swapped."});
+  }
+  return {point.east, point.north};
+}
+
+/// From where most particles land, out to where the last may slide or drift.
+void addSquares(const EmitterSettings& settings, EastNorth centre, const Scene& scene,
+                std::vector<Square>& squares) {
+  const double speed = settings.speed.high;
+  const double life = settings.lifetime.high;
+  const double wind = std::hypot(scene.wind.east, scene.wind.north);
+  const double range = speed * std::min(speed / std::max(scene.gravity, 1e-9), life);
+  const double reach =
+      std::min((speed + wind) * life + scene.gravity * life * life / 16, kLongestReachMetres);
+  double half = powerOfTwoFrom(std::clamp(0.6 * range, 64.0, kLongestReachMetres));
+  for (squares.push_back({centre, half}); half < reach;) {
+    half = std::min(4 * half, powerOfTwoFrom(reach));
+    squares.push_back({centre, half});
+  }
+}
+
+Square squareAround(std::span<const Square> squares) {
+  EastNorth low = squares.empty() ? EastNorth{} : squares.front().centre;
+  EastNorth high = low;
+  for (const auto& [centre, half] : squares) {
+    low = {std::min(low.east, centre.east), std::min(low.north, centre.north)};
+    high = {std::max(high.east, centre.east), std::max(high.north, centre.north)};
+  }
+  return {{(low.east + high.east) / 2, (low.north + high.north) / 2},
+          std::max(high.east - low.east, high.north - low.north) / 2 + kSurroundingsMetres};
+}
+
+Grid gridOf(Square square) {
+  const double cell = 2 * square.half / kCellsASide;
+  // On whole cells from the origin, so that the lines of a coarse grid are lines of the finer ones.
+  return {kCellsASide,
+          kCellsASide,
+          (std::round((square.centre.east - square.half) / cell) - 0.5) * cell,
+          (std::round((square.centre.north + square.half) / cell) + 0.5) * cell,
+          cell,
+          cell};
+}
+
+bool holds(const Grid& grid, EastNorth centre, double half) {
+  const EastNorth northWest = grid.centreOf(0, 0);
+  const EastNorth southEast = grid.centreOf(grid.columns - 1, grid.rows - 1);
+  return centre.east - half >= northWest.east && centre.east + half <= southEast.east &&
+         centre.north - half >= southEast.north && centre.north + half <= northWest.north;
+}
+
+/// Adds a grid for each square that has none. Gives up once they are too many.
+bool cover(std::span<const Square> squares, Square all, double leastHalf, std::vector<Grid>& grids) {
+  for (Square square : squares) {
+    square.half = std::max(square.half, leastHalf);
+    const bool served = std::ranges::any_of(grids, [&](const Grid& grid) {
+      return grid.cellEast <= 2 * square.half / kCellsASide && holds(grid, square.centre, 0.6 * square.half);
+    });
+    if (!served) grids.push_back(gridOf(square));
+    if (grids.size() > Terrain::kMaxLayers) return false;
+  }
+  if (std::ranges::none_of(grids, [&](const Grid& grid) { return holds(grid, all.centre, all.half); }))
+    grids.push_back(gridOf({all.centre, powerOfTwoFrom(1.02 * all.half)}));
+  return grids.size() <= Terrain::kMaxLayers;
+}
+
+}  // namespace
+
+std::vector<Grid> groundGrids(const Scene& scene, const EnuFrame& frame, std::span<const Grid> sampled) {
+  std::vector<Square> squares;
+  for (std::size_t index = 0; index < scene.emitters.size(); ++index) {
+    const auto add = [&](const EmitterSettings& settings) {
+      addSquares(settings, placeOf(settings.position, frame, scene, index), scene, squares);
+    };
+    add(scene.emitters[index].settings);
+    for (const Revision& revision : scene.emitters[index].revisions) add(revision.settings);
+  }
+  const Square all = squareAround(squares);
+
+  std::vector<Grid> grids(sampled.begin(), sampled.end());
+  for (double leastHalf = 32; !cover(squares, all, leastHalf, grids); leastHalf *= 2) {
+    // The finest make way first.
+    grids.assign(sampled.begin(), sampled.end());
+    std::erase_if(grids, [&](const Grid& grid) { return grid.cellEast * grid.columns / 2 < 2 * leastHalf; });
+  }
+  std::ranges::stable_sort(grids, {}, &Grid::cellEast);
+  return grids;
+}
+
+}  // namespace lapilli

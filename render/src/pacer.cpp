@@ -1,0 +1,153 @@
+#include "pacer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace lapilli {
+
+using namespace engine;
+
+namespace {
+
+/// Keeping pace with the clock is not catching up: this many steps of everything are always allowed.
+constexpr double kFreeSteps = 4;
+
+/// What a step of one emitter costs before its first particle, in particle steps.
+constexpr double kEmitterStep = 40;
+
+/// Before anything is born.
+constexpr std::int64_t kBeforeAll = -1;
+
+int thinningOf(int tier) { return 1 << (2 * tier); }
+
+/// The steps that the particles of `alive` take in the ticks after `from`, up to `to`.
+double stepsBetween(const Plan& plan, const EmitterPlan& emitter, Interval alive, std::int64_t from,
+                    std::int64_t to) {
+  const std::int64_t samples = std::min<std::int64_t>(to - from, 16);
+  double steps = 0;
+  for (std::int64_t sample = 1; sample <= samples; ++sample) {
+    const std::int64_t born = emitter.aliveAt(plan.timeOf(from + (to - from) * sample / samples)).end;
+    steps += static_cast<double>(alive.within({0, born}).size()) * static_cast<double>(to - from) /
+             static_cast<double>(samples);
+  }
+  return steps;
+}
+
+bool clearsAfter(const Plan& plan, std::size_t emitter, std::optional<std::int64_t> tick) {
+  return tick &&
+         std::ranges::any_of(plan.emitters()[emitter].source().revisions, [&](const Revision& revision) {
+           return revision.clear && revision.time >= plan.timeOf(*tick);
+         });
+}
+
+}  // namespace
+
+Pacer::Pacer(Simulation& whole, Prices prices, Scene scene, Shard shard, const Workers& workers)
+    : whole_(whole), prices_(prices), scene_(std::move(scene)), shard_(shard), workers_(workers) {}
+
+Simulation* Pacer::existing(int tier) const { return tier == 0 ? &whole_ : tiers_[tier].subset.get(); }
+
+std::shared_ptr<const Plan> Pacer::subsetPlan(int tier) const {
+  const Plan& whole = whole_.plan();
+  return std::make_shared<Plan>(scene_, whole.terrain(), Shard{shard_.index, shard_.count * thinningOf(tier)},
+                                &whole);
+}
+
+void Pacer::setPlan(std::shared_ptr<const Plan> plan, const Scene& scene) {
+  for (int tier = 0; tier < kTiers; ++tier) {
+    // An approach leaves out what is cleared before its goal, and the edit may take that back.
+    Simulation* simulation = existing(tier);
+    for (std::size_t emitter = 0; tiers_[tier].goal && emitter < simulation->plan().emitters().size();
+         ++emitter) {
+      if (clearsAfter(simulation->plan(), emitter, simulation->tickOf(emitter)))
+        simulation->approach(kBeforeAll, kBeforeAll);
+    }
+  }
+  whole_.setPlan(std::move(plan));
+  scene_ = scene;
+  for (int tier = 1; tier < kTiers; ++tier) {
+    // Taken out meanwhile, so that a failure leaves no subset of the old scene.
+    Tier moved = std::exchange(tiers_[tier], {});
+    if (moved.subset) moved.subset->setPlan(subsetPlan(tier));
+    tiers_[tier] = std::move(moved);
+  }
+}
+
+double Pacer::costOf(int tier, std::int64_t last, std::int64_t target) const {
+  const Plan& plan = whole_.plan();
+  const Simulation* simulation = tiers_[tier].goal > target ? nullptr : existing(tier);
+  const Prices prices = tier == 0 ? prices_ : Prices{};
+  double cost = 0;
+  std::int64_t passes = 0;
+  for (std::size_t number = 0; number < plan.emitters().size(); ++number) {
+    const EmitterPlan& emitter = plan.emitters()[number];
+    const Interval alive = emitter.aliveAt(plan.timeOf(target));
+    if (alive.empty()) continue;
+    const std::int64_t from =
+        plan.firstTick(emitter, alive, simulation != nullptr ? simulation->tickOf(number) : std::nullopt,
+                       target) -
+        1;
+    if (from >= last) continue;
+    cost += stepsBetween(plan, emitter, alive, from, last) * prices.step / thinningOf(tier) +
+            kEmitterStep * static_cast<double>(last - from);
+    passes = std::max(passes, last - from);
+  }
+  return cost + prices.pass * static_cast<double>(passes);
+}
+
+double Pacer::allowanceOf(int tier, std::int64_t target) const {
+  // A slow frame is better than an empty one.
+  if (tier > 0) return tier == kTiers - 1 ? 8 * budget_ : budget_;
+  const Plan& plan = whole_.plan();
+  double step = prices_.pass;
+  for (const EmitterPlan& emitter : plan.emitters())
+    step += static_cast<double>(emitter.aliveAt(plan.timeOf(target)).size()) * prices_.step + kEmitterStep;
+  return budget_ + kFreeSteps * step;
+}
+
+Pacer::Choice Pacer::take(int tier, std::int64_t target) {
+  Tier& taken = tiers_[tier];
+  if (existing(tier) == nullptr)
+    taken.subset = std::make_unique<cpu::CpuSimulation>(subsetPlan(tier), workers_);
+  if (std::exchange(taken.goal, {}) > target) existing(tier)->approach(kBeforeAll, kBeforeAll);
+  return {existing(tier), taken.subset.get(), thinningOf(tier)};
+}
+
+bool Pacer::approach(int tier, std::int64_t target) {
+  const double allowance = allowanceOf(tier, target);
+  std::int64_t last = target;
+  if (budget_ > 0 && costOf(tier, target, target) > allowance) {
+    // The first tick that costs more than the allowance, so that even the smallest one makes headway.
+    for (std::int64_t low = kBeforeAll; last - low > 1;) {
+      const std::int64_t middle = low + (last - low) / 2;
+      (costOf(tier, middle, target) > allowance ? last : low) = middle;
+    }
+  }
+  take(tier, target).simulation->approach(last, target);
+  if (last < target) tiers_[tier].goal = target;
+  return last == target;
+}
+
+bool Pacer::catchUp(std::int64_t target) { return approach(0, target); }
+
+Pacer::Choice Pacer::choose(std::int64_t target) {
+  const bool backwards = target < std::exchange(lastTarget_, target);
+  std::array<double, kTiers> costs{};
+  int shown = 0;
+  for (; budget_ > 0 && shown < kTiers; ++shown) {
+    costs[shown] = costOf(shown, target, target);
+    if (costs[shown] <= allowanceOf(shown, target)) break;
+  }
+  if (shown == 0) std::ranges::generate(tiers_.begin() + 1, tiers_.end(), [] { return Tier{}; });
+
+  // Work towards a time that the clock is running back from would be lost.
+  if (shown > 0 && !backwards) {
+    for (int tier = 0; tier < shown; ++tier) costs[tier] /= allowanceOf(tier, target);
+    const double least = *std::min_element(costs.begin(), costs.begin() + shown);
+    const auto fullest = std::ranges::find_if(costs, [&](double frames) { return frames <= 2 * least; });
+    approach(static_cast<int>(fullest - costs.begin()), target);
+  }
+  return shown < kTiers ? take(shown, target) : Choice{};
+}
+
+}  // namespace lapilli

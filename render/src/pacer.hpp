@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+
+#include "cpu/cpu_simulation.hpp"
+
+namespace lapilli {
+
+/// Keeps the stepping in a frame within a budget, however the clock moves.
+///
+/// Beside the whole simulation it runs exact subsets of 1 particle in 4, 16 and so on. A frame shows the
+/// fullest that can reach its time. What is left of the budget brings a fuller one part of the way.
+class Pacer {
+ public:
+  /// What the whole simulation's work costs, in steps of one particle on the CPU.
+  struct Prices {
+    double step = 1;
+    double pass = 0;  ///< For each tick, whatever the count.
+  };
+
+  /// What to draw.
+  struct Choice {
+    engine::Simulation* simulation = nullptr;  ///< None if even the thinnest subset is out of reach.
+    cpu::CpuSimulation* subset = nullptr;      ///< The same, unless it is the whole.
+    int thinning = 0;
+  };
+
+  Pacer(engine::Simulation& whole, Prices prices, Scene scene, Shard shard, const engine::Workers& workers);
+
+  /// 0 is no limit.
+  void setBudget(std::int64_t steps) { budget_ = static_cast<double>(steps); }
+
+  /// Gives the whole simulation a new plan, made from `scene`, and the subsets theirs.
+  void setPlan(std::shared_ptr<const engine::Plan> plan, const Scene& scene);
+
+  /// The caller is to seek the choice to `target`.
+  [[nodiscard]] Choice choose(std::int64_t target);
+
+  /// The same without a budget.
+  Choice chooseWhole(std::int64_t target) { return take(0, target); }
+
+  /// Spends one budget on the whole simulation, and says whether it has reached `target`.
+  bool catchUp(std::int64_t target);
+
+ private:
+  static constexpr int kTiers = 7;
+
+  struct Tier {
+    std::unique_ptr<cpu::CpuSimulation> subset;
+    std::optional<std::int64_t> goal;  ///< Of an unfinished approach, before which its state is no good.
+  };
+
+  [[nodiscard]] engine::Simulation* existing(int tier) const;
+  [[nodiscard]] std::shared_ptr<const engine::Plan> subsetPlan(int tier) const;
+  [[nodiscard]] double costOf(int tier, std::int64_t last, std::int64_t target) const;
+  [[nodiscard]] double allowanceOf(int tier, std::int64_t target) const;
+  Choice take(int tier, std::int64_t target);
+  bool approach(int tier, std::int64_t target);
+
+  engine::Simulation& whole_;
+  Prices prices_;
+  Scene scene_;
+  Shard shard_;
+  const engine::Workers& workers_;
+  double budget_ = 0;
+  std::array<Tier, kTiers> tiers_;
+  std::int64_t lastTarget_ = 0;
+};
+
+}  // namespace lapilli

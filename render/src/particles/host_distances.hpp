@@ -1,0 +1,37 @@
+#pragma once
+
+#include <lapilli/render/host_depth.hpp>
+#include <optional>
+
+#include "engine/host_view.hpp"
+#include "engine/workers.hpp"
+#include "particles/surface.hpp"
+
+namespace lapilli::particles {
+
+/// How far the host's own surfaces are behind each pixel, bottom row first, whatever form its depth has.
+class HostDistances {
+ public:
+  /// Textures need `gl`, inside a `StateGuard`. Throws if a depth is described wrongly.
+  void update(std::span<const HostDepth> depths, const engine::HostView& view, const gl::Capabilities* gl,
+              const engine::Workers& workers);
+
+  /// For the splatter. Reads back what is on the GPU.
+  [[nodiscard]] const float* values();
+
+  /// For the GL passes: RGBA8, holding the bytes of floats. Uploads what is on the CPU.
+  [[nodiscard]] GLuint texture();
+
+ private:
+  void drawTextures(std::span<const HostDepth> depths, bool perspective, const gl::Capabilities& gl);
+
+  int width_ = 0;
+  int height_ = 0;
+  bool onGpu_ = false;
+  std::vector<float> values_;
+  Surface surface_;
+  gl::Program program_;
+  gl::VertexArray vertexArray_;
+};
+
+}  // namespace lapilli::particles
