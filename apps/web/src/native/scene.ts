@@ -1,0 +1,73 @@
+import type { Scene } from "../generated/scene.js";
+import type { Place } from "../types.js";
+import type { Native, Pointer } from "./native.js";
+import { type Grid, GRID_SIZE, gridFields, readGrid, writePlace, writeStructs } from "./structs.js";
+
+const MAX_LAYERS = 8;
+
+/** A change to one emitter. See <lapilli/core/scene_edit.hpp>. */
+export type Edit =
+  | { kind: "add"; time: number; keys: object }
+  | { kind: "revise"; emitter: string; time: number; keys: object }
+  | { kind: "burst"; emitter: string; time: number; count: number }
+  | { kind: "remove"; emitter: string };
+
+/** A `lapilli_scene` that never changes. */
+export class NativeScene {
+  private parsed?: Scene;
+
+  private constructor(
+    private readonly native: Native,
+    readonly pointer: Pointer,
+  ) {}
+
+  static parse(native: Native, json: string, name: string): NativeScene {
+    return new NativeScene(native, native.word("scene_parse", json, name));
+  }
+
+  /** With presets expanded, and defaults left out. */
+  get keys(): Scene {
+    this.parsed ??= JSON.parse(this.native.textAt(this.native.word("scene_format", this.pointer))) as Scene;
+    return this.parsed;
+  }
+
+  /** For each layer of terrain, its path as it was written, or nothing if it is not baked. */
+  heightfieldPaths(): (string | undefined)[] {
+    return [this.keys.terrain ?? []].flat().map((_, layer) => {
+      const path = this.native.word("scene_heightfield", this.pointer, layer);
+      return path === 0 ? undefined : this.native.textAt(path);
+    });
+  }
+
+  edited(edit: Edit): NativeScene {
+    const { native } = this;
+    const next = new NativeScene(native, native.word("scene_copy", this.pointer));
+    try {
+      if (edit.kind === "add") native.call("scene_add_emitter", next.pointer, edit.time, JSON.stringify(edit.keys));
+      else if (edit.kind === "remove") native.call("scene_remove_emitter", next.pointer, edit.emitter);
+      else if (edit.kind === "burst")
+        native.call("scene_burst", next.pointer, edit.emitter, edit.time, BigInt(edit.count));
+      else native.call("scene_revise", next.pointer, edit.emitter, edit.time, JSON.stringify(edit.keys));
+    } catch (error) {
+      next.free();
+      throw error;
+    }
+    return next;
+  }
+
+  /** Where to sample the host's ground. Those of `sampled` that still serve are among them. */
+  grids(origin: Place, sampled: Grid[]): Grid[] {
+    const { native } = this;
+    return native.scope(() => {
+      const grids = writeStructs(native, GRID_SIZE, sampled.map(gridFields), MAX_LAYERS);
+      const count = native.copy(Uint32Array.of(sampled.length));
+      native.call("scene_grids", this.pointer, writePlace(native, origin), grids, count);
+      const length = native.memory.getUint32(count, true);
+      return Array.from({ length }, (_, i) => readGrid(native, grids + i * GRID_SIZE));
+    });
+  }
+
+  free(): void {
+    this.native.invoke("scene_free", this.pointer);
+  }
+}

@@ -1,0 +1,292 @@
+import { LapilliError, messageOf, warn } from "./error.js";
+import { Focus } from "./focus.js";
+import { type Ground, type GroundContext, groundFor, groundIdentity } from "./ground.js";
+import type { Host, HostView } from "./host.js";
+import { Native } from "./native/native.js";
+import { NativeOverlay } from "./native/overlay.js";
+import type { Edit, NativeScene } from "./native/scene.js";
+import type { NativeTerrain } from "./native/terrain.js";
+import type { Renderer } from "./renderer.js";
+import { type LoadedScene, loadScene } from "./scene_source.js";
+import { nextTask } from "./tasks.js";
+import type { Options, Particle, Scene, SceneSource, Stats } from "./types.js";
+
+/** About 12 ms of one core. */
+const STEP_BUDGET = 2e6;
+const USUAL_FRAME_MILLISECONDS = 40;
+
+/** A scene with the ground that it stands on. */
+interface Setting extends LoadedScene {
+  ground: Ground;
+  identity: unknown[];
+}
+
+/** Simulates and draws in this page, through the C API. */
+export class WasmRenderer implements Renderer {
+  private readonly lifetime = new AbortController();
+  private readonly context: GroundContext;
+  /** `wanted` is ahead of `shown` while its ground loads. */
+  private wanted?: Setting;
+  private shown?: Setting;
+  private terrain?: NativeTerrain;
+  private overlay?: NativeOverlay;
+  private focus?: Focus;
+  /** Scenes that may still be in use by a load. */
+  private readonly scenes = new Set<NativeScene>();
+  private loading?: Promise<void>;
+  /** The ground may hold more than the overlay stands on. */
+  private reload = false;
+  private reported?: Promise<void>;
+  private lastRequest: Promise<unknown> = Promise.resolve();
+  private comparison?: Promise<void>;
+  private last?: { time: number; clock: number; active: boolean; whole: boolean; alive?: number };
+
+  private constructor(
+    private readonly native: Native,
+    private readonly host: Host,
+    private readonly options: Options,
+  ) {
+    const { signal } = this.lifetime;
+    this.context = { native, host, options, signal };
+    const { canvas } = host.surface.gl;
+    canvas.addEventListener("webglcontextlost", () => this.dropOverlay(), { signal });
+    canvas.addEventListener("webglcontextrestored", () => this.startLoading(), { signal });
+  }
+
+  static async create(host: Host, options: Options): Promise<WasmRenderer> {
+    if (!((options.stepBudget ?? 0) >= 0))
+      throw new LapilliError("stepBudget: It is a count of steps, or 0 for no limit.");
+    return new WasmRenderer(await Native.create(), host, options);
+  }
+
+  get scene(): Scene {
+    const { scene, heightfields } = this.current();
+    const { terrain, ...keys } = structuredClone(scene.keys);
+    return terrain ? { ...keys, terrain: heightfields.map((heightfield) => ({ heightfield })) } : keys;
+  }
+
+  get stats(): Stats {
+    const { overlay, last } = this;
+    const { backend = "auto", draw = "auto" } = this.options;
+    const count = () => (overlay && overlay === this.overlay && last?.active ? (last.alive ??= overlay.alive()) : 0);
+    const state = overlay?.state() ?? { backend, draw, thinning: this.terrain ? 0 : 1 };
+    return {
+      get alive() {
+        return count();
+      },
+      ...state,
+      thinning: last?.active === false ? 1 : state.thinning,
+      mode: this.host.surface.mode,
+    };
+  }
+
+  setScene(source: SceneSource): Promise<void> {
+    // In the order asked, however long each takes to fetch.
+    const request = this.lastRequest.then(async () => {
+      const loaded = await loadScene(this.native, source);
+      this.lifetime.signal.throwIfAborted();
+      const identity = groundIdentity(loaded);
+      const old = this.wanted;
+      const same = old?.identity.length === identity.length && identity.every((part, i) => part === old.identity[i]);
+      this.adopt({ ...loaded, identity, ground: same ? old.ground : groundFor(this.context, loaded) });
+      await this.loading;
+    });
+    this.lastRequest = request.catch(() => undefined);
+    return request;
+  }
+
+  edit(edit: Edit): void {
+    const wanted = this.current();
+    this.adopt({ ...wanted, scene: wanted.scene.edited(edit) });
+    this.reportLoading();
+  }
+
+  draw(view: HostView): void {
+    const { overlay, terrain, shown } = this;
+    if (!overlay || !terrain || !shown || this.host.surface.gl.isContextLost()) return;
+    const clock = performance.now();
+    const active = overlay.activeAt(view.time);
+    if (active) {
+      // A host that is slow by itself leaves more steps to each frame, and can spare more time for them.
+      const usualFrames = (clock - (this.last?.clock ?? clock)) / USUAL_FRAME_MILLISECONDS;
+      const stretch = usualFrames < 25 ? Math.min(Math.max(usualFrames, 1), 8) : 1;
+      overlay.setStepBudget(this.options.stepBudget ?? STEP_BUDGET * stretch);
+      this.focus ??= new Focus(terrain.frame, shown.scene.keys);
+      overlay.draw(view.frame(this.focus.near(view.interest, shown.ground.hostZero)));
+    }
+    this.last = { time: view.time, clock, active, whole: !active || overlay.state().thinning === 1 };
+  }
+
+  wantsFrame(time: number): boolean {
+    const { overlay, last } = this;
+    if (!overlay) return false;
+    return !last?.whole || (time !== last.time && (last.active || overlay.activeAt(time)));
+  }
+
+  terrainChanged(): void {
+    if (this.wanted?.ground.hostChanged()) this.startLoading();
+    else this.compareWithHost();
+  }
+
+  async prepare(now: () => number): Promise<void> {
+    await Promise.all([this.loading, this.lastRequest]);
+    await this.comparison;
+    // The slices grow only if the clock keeps undoing their work.
+    for (let budget = STEP_BUDGET, before = now(); ; await nextTask()) {
+      this.lifetime.signal.throwIfAborted();
+      if (this.host.surface.gl.isContextLost()) await this.restoration();
+      if (!this.loading && !this.overlay && this.terrain) this.startLoading();
+      if (this.loading) {
+        await this.loading;
+        continue;
+      }
+      const time = now();
+      if (time !== before) budget *= 2;
+      before = time;
+      this.overlay?.setStepBudget(budget);
+      if (this.overlay?.catchUp(time) ?? true) return;
+    }
+  }
+
+  groundAt(lon: number, lat: number): number | undefined {
+    return this.terrain?.groundAt(lon, lat);
+  }
+
+  particles(time: number): Particle[] {
+    const names = this.shown?.scene.keys.emitters?.map((emitter) => emitter.name) ?? [];
+    return this.overlay?.particles(time, names) ?? [];
+  }
+
+  destroy(): void {
+    this.lifetime.abort(new LapilliError("The layer was destroyed."));
+    // The rest goes with the instance's memory.
+    this.dropOverlay();
+  }
+
+  private current(): Setting {
+    if (!this.wanted) throw new LapilliError("The layer has no scene.");
+    return this.wanted;
+  }
+
+  /** Shows a scene at once if the ground serves it, and otherwise once that has loaded. */
+  private adopt(setting: Setting): void {
+    this.scenes.add(setting.scene);
+    try {
+      const served = setting.ground.serves(setting.scene) && setting.ground === this.shown?.ground;
+      if (served && !this.loading && !this.reload && this.overlay) {
+        this.overlay.setScene(setting.scene);
+        this.wanted = setting;
+        this.show(setting);
+      } else {
+        this.wanted = setting;
+        this.reload = true;
+        this.loading ??= this.load();
+      }
+    } finally {
+      if (!this.loading) this.freeScenes();
+    }
+  }
+
+  private startLoading(): void {
+    this.reload = true;
+    this.loading ??= this.load();
+    this.reportLoading();
+  }
+
+  /** For a load that nobody awaits. */
+  private reportLoading(): void {
+    if (this.reported === this.loading) return;
+    this.reported = this.loading;
+    this.loading?.catch((error: unknown) => {
+      if (!this.lifetime.signal.aborted) console.error(error);
+    });
+  }
+
+  private async load(): Promise<void> {
+    try {
+      do {
+        await nextTask();
+        this.reload = false;
+        const setting = this.current();
+        const terrain = await setting.ground.load(setting.scene);
+        this.lifetime.signal.throwIfAborted();
+        // Edits that came meanwhile need not start over, or a steady stream of them would never be shown.
+        this.replaceOverlay(setting, terrain);
+      } while (this.reload as boolean);
+    } catch (error) {
+      this.wanted = this.shown;
+      this.reload = true;
+      throw error;
+    } finally {
+      this.loading = undefined;
+      this.freeScenes();
+    }
+  }
+
+  private replaceOverlay(loaded: Setting, terrain: NativeTerrain | undefined): void {
+    const latest = this.current();
+    const newGround = loaded.ground !== this.shown?.ground;
+    let setting = loaded;
+    let overlay;
+    try {
+      if (latest !== loaded && latest.ground === loaded.ground && latest.ground.serves(latest.scene)) {
+        setting = latest;
+        this.reload = false;
+      }
+      if (terrain && !this.host.surface.gl.isContextLost()) overlay = this.makeOverlay(setting.scene, terrain);
+    } catch (error) {
+      terrain?.free();
+      throw error;
+    }
+    this.dropOverlay();
+    this.terrain?.free();
+    [this.terrain, this.overlay] = [terrain, overlay];
+    this.show(setting);
+    if (newGround) this.compareWithHost();
+  }
+
+  private makeOverlay(scene: NativeScene, terrain: NativeTerrain): NativeOverlay {
+    const make = (options: Options) => new NativeOverlay(this.native, this.host.surface.gl, scene, terrain, options);
+    try {
+      return make(this.options);
+    } catch (error) {
+      if ((this.options.backend ?? "auto") !== "auto") throw error;
+      // If the scene is at fault, this throws too.
+      const overlay = make({ ...this.options, backend: "cpu" });
+      warn(`The cpu back end is used, as the GPU's failed: ${messageOf(error)}`);
+      return overlay;
+    }
+  }
+
+  private show(setting: Setting): void {
+    this.shown = setting;
+    this.focus = undefined;
+    if (this.last) this.last = { ...this.last, whole: false, alive: undefined };
+    this.host.setEpoch(setting.scene.keys.epoch);
+    this.host.requestFrame();
+  }
+
+  private compareWithHost(): void {
+    // Terrain that the host cannot load is the host's to report.
+    this.comparison = this.shown?.ground.compareWithHost().catch(() => undefined);
+  }
+
+  private dropOverlay(): void {
+    this.overlay?.free();
+    this.overlay = undefined;
+  }
+
+  private freeScenes(): void {
+    for (const scene of this.scenes) {
+      if (scene !== this.shown?.scene && this.scenes.delete(scene)) scene.free();
+    }
+  }
+
+  private restoration(): Promise<unknown> {
+    const { signal } = this.lifetime;
+    return new Promise((resolve, reject) => {
+      this.host.surface.gl.canvas.addEventListener("webglcontextrestored", resolve, { once: true, signal });
+      signal.addEventListener("abort", () => reject(signal.reason as Error));
+    });
+  }
+}
