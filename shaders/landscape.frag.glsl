@@ -12,10 +12,14 @@ uniform mat4 toHostClip;
 in vec2 clipPosition;
 out vec4 colour;
 
-// How solid the ground looks. It melts away towards the terrain's edge, though not at the eye's feet.
+// How solid the ground looks. It melts away towards the terrain's edge, though not where people look: at the
+// eye's feet, about the origin and on the heights.
 float presenceAt(vec3 point, float distance) {
   float inland = textureLod(presenceMap, point.xy * presencePlacement.xy + presencePlacement.zw, 0.0).r;
-  return mix(1.0, smoothstep(0.0, 1.0, inland * inland), smoothstep(0.0, 0.15 * terrainSpan, distance));
+  float remote = smoothstep(0.0, 0.15, distance / terrainSpan) *
+                 smoothstep(0.15, 0.4, length(point.xy) / terrainSpan) *
+                 smoothstep(0.15, 0.5, 1.0 - (point.z - terrainHeights.x) / terrainHeights.y);
+  return mix(1.0, smoothstep(0.0, 1.0, inland * inland), remote);
 }
 
 // Rolls off highlights and encodes for display, with half a step of noise so that the sky shows no bands.

@@ -82,6 +82,7 @@ ExitStatus bakeOne(const Request& request) {
   if (request.shard)
     throw badInput({.cause = "--shard divides a batch.", .remedy = "Add --sites or --each."});
   const BakeOutput output{request.output, formatOf(request), request.preview};
+  const ProgressBar progress("Baking");
   const Bake bake = bakeToFile(Dem(request.source), request.source.options, output);
   for (const std::string& text : bake.notes) note(text);
   writeResult(request.json ? bakeAsJson(bake, output) : summaryOf(bake, output));

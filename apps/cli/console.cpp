@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <condition_variable>
 #include <cstring>
 #include <lapilli/core/error.hpp>
 #include <mutex>
@@ -23,6 +24,31 @@ void eraseBar() {
   barIsShown = false;
 }
 
+std::string barAt(double done, double elapsedSeconds) {
+  std::string bar(kBarColumns, ' ');
+  if (done <= 0) {
+    bar[static_cast<std::size_t>(elapsedSeconds * 10) % kBarColumns] = '#';
+    return fmt::format("[{}] {:.0f} s", bar, elapsedSeconds);
+  }
+  std::fill_n(bar.begin(), static_cast<int>(done * kBarColumns), '#');
+  const double left = elapsedSeconds * (1 - done) / done;
+  return fmt::format("[{}] {:3.0f}%{}", bar, done * 100,
+                     elapsedSeconds > 1 ? fmt::format(", {:.0f} s left", left) : "");
+}
+
+void paint(const std::stop_token& stop, const std::string& label, const std::atomic<double>& done) {
+  const auto started = std::chrono::steady_clock::now();
+  std::condition_variable_any sleeper;
+  std::unique_lock lock(stderrMutex);
+  do {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
+    const std::string bar = barAt(std::min(done.load(), 1.0), elapsed.count());
+    std::fputs(fmt::format("\r{} {}\033[K", label, bar).c_str(), stderr);
+    barIsShown = true;
+  } while (!sleeper.wait_for(lock, stop, kRedrawInterval, [&stop] { return stop.stop_requested(); }));
+  eraseBar();
+}
+
 }  // namespace
 
 bool writeAll(int descriptor, std::string_view bytes) {
@@ -35,6 +61,12 @@ bool writeAll(int descriptor, std::string_view bytes) {
 }
 
 void writeResult(std::string_view bytes) {
+  // A result that shares the terminal with a bar takes the bar's line.
+  std::unique_lock lock(stderrMutex, std::defer_lock);
+  if (isatty(STDOUT_FILENO) != 0) {
+    lock.lock();
+    eraseBar();
+  }
   if (writeAll(STDOUT_FILENO, bytes)) return;
   throw failure({"", "", fmt::format("Standard output cannot be written: {}.", std::strerror(errno)),
                  "Check the program or the disk that receives it."});
@@ -50,28 +82,8 @@ void note(std::string_view message) {
   std::fputs(line.c_str(), stderr);
 }
 
-ProgressBar::ProgressBar(std::string label)
-    : label_(std::move(label)), onTerminal_(isatty(STDERR_FILENO) != 0) {}
-
-ProgressBar::~ProgressBar() {
-  const std::lock_guard lock(stderrMutex);
-  eraseBar();
-}
-
-void ProgressBar::update(double done) {
-  if (!onTerminal_) return;
-  const std::lock_guard lock(stderrMutex);
-  const Clock::time_point now = Clock::now();
-  if (now - lastDrawn_ < kRedrawInterval) return;
-  lastDrawn_ = now;
-  done = std::clamp(done, 0.0, 1.0);
-  std::string line =
-      fmt::format("\r{} [{:<{}}] {:3.0f}%", label_,
-                  std::string(static_cast<std::size_t>(done * kBarColumns), '#'), kBarColumns, done * 100);
-  const double elapsed = std::chrono::duration<double>(now - started_).count();
-  if (elapsed > 1 && done > 0) line += fmt::format(", {:.0f} s left", elapsed * (1 - done) / done);
-  std::fputs((line + "\033[K").c_str(), stderr);
-  barIsShown = true;
+ProgressBar::ProgressBar(std::string label) {
+  if (isatty(STDERR_FILENO) != 0) painter_ = std::jthread(paint, std::move(label), std::cref(done_));
 }
 
 }  // namespace lapilli::cli

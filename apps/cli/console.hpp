@@ -1,8 +1,9 @@
 #pragma once
 
-#include <chrono>
+#include <atomic>
 #include <string>
 #include <string_view>
+#include <thread>
 
 namespace lapilli::cli {
 
@@ -16,22 +17,17 @@ void writeResult(std::string_view bytes);
 void note(std::string_view message);
 
 /// A bar on stderr, if that is a terminal. It erases itself at the end. Any thread may update it.
+/// Until some share is done, it shows a moving mark and the time so far.
 class ProgressBar {
  public:
   explicit ProgressBar(std::string label);
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
 
   /// `done` runs from 0 to 1.
-  void update(double done);
+  void update(double done) { done_ = done; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  std::string label_;
-  bool onTerminal_;
-  Clock::time_point started_ = Clock::now();
-  Clock::time_point lastDrawn_;
+  std::atomic<double> done_ = 0;
+  std::jthread painter_;
 };
 
 }  // namespace lapilli::cli

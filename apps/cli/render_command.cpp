@@ -72,6 +72,14 @@ int frameCount(const Request& request) {
   return static_cast<int>(frames);
 }
 
+/// A blank picture looks like a fault, so its likely cause is named.
+void explainIfEmpty(const Image& particles, const Scene& scene, double time) {
+  if (std::ranges::any_of(particles.rgba, [](std::uint8_t value) { return value > 0; })) return;
+  note(expectedAlive(scene, time) == 0
+           ? fmt::format("No particle is alive at {:g} s, so none shows.", time)
+           : "No particle shows: they are out of view, behind the ground, or too small to see from there.");
+}
+
 ExitStatus render(const Request& request) {
   const Scene scene = readScene(request.scene);
   std::optional<HostFrame> host;
@@ -80,6 +88,7 @@ ExitStatus render(const Request& request) {
   const Clip clip{size.width, size.height, frameCount(request), request.fps};
   const std::unique_ptr<FrameSink> sink = openFrameSink(request.output, clip);
 
+  ProgressBar progress("Rendering");
   const Terrain terrain = terrainOf(scene);
   Engine engine(scene, terrain, request.engine);
   HostFrame frame = host ? *host
@@ -89,14 +98,13 @@ ExitStatus render(const Request& request) {
   frame.height = size.height;
   const double start = request.time.value_or(frame.time);
 
-  ProgressBar progress("Rendering");
-  progress.update(0);
   // The camera stands still, so the ground is drawn once.
   const Image ground = request.terrain ? Landscape(terrain, engine.gl()).render(frame) : Image();
   Image composed;
   for (int i = 0; i < clip.frames; ++i) {
     frame.time = start + i / clip.fps;
     const Image& particles = engine.overlay().render(frame);
+    if (!request.duration && !host) explainIfEmpty(particles, scene, frame.time);
     if (request.terrain) composite(particles, ground, composed);
     sink->write(request.terrain ? composed : particles);
     progress.update((i + 1.0) / clip.frames);

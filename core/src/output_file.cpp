@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <lapilli/core/error.hpp>
@@ -34,6 +36,26 @@ Error writeFailure(const fs::path& target, std::error_code reason) {
   return failure(cannotWrite(target, reason, "Check the free space there."));
 }
 
+fs::path hiddenNameBeside(const fs::path& file) {
+  std::random_device random;
+  return file.parent_path() / fmt::format(".lapilli-{:08x}{:08x}", random(), random());
+}
+
+/// Gives a file with no name the name `destination`, in place of any file there.
+std::error_code name(const fs::path& unnamed, const fs::path& destination) {
+  const auto linkAs = [&](const fs::path& path) {
+    return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  };
+  if (linkAs(destination)) return {};
+  // A link cannot replace a file, but a rename can.
+  const fs::path hidden = hiddenNameBeside(destination);
+  if (!linkAs(hidden)) return lastError();
+  std::error_code error;
+  fs::rename(hidden, destination, error);
+  if (error) unlink(hidden.c_str());
+  return error;
+}
+
 }  // namespace
 
 OutputFile::OutputFile(fs::path target) : target_(std::move(target)) {
@@ -48,31 +70,44 @@ OutputFile::OutputFile(fs::path target) : target_(std::move(target)) {
   }
   destination_ = fs::weakly_canonical(fs::absolute(target_), error);
   if (error) throw badInput(cannotWrite(target_, error, "Choose another place."));
-  std::random_device random;
-  draft_ = destination_.parent_path() /
-           fmt::format(".lapilli-{:08x}{:08x}{}", random(), random(), target_.extension().string());
+  if (!openUnnamed()) openHidden();
+  // Replacing a private file must not publish it.
+  if (fs::exists(status)) fs::permissions(draft_, status.permissions() | fs::perms::owner_write, error);
+}
 
+bool OutputFile::openUnnamed() {
+#ifdef O_TMPFILE
+  // By number, so that the path means the same to a child process.
+  std::error_code noProc;
+  const fs::path process = fs::canonical("/proc/self", noProc);
+  if (!noProc) unnamed_ = open(destination_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+  if (unnamed_ >= 0) draft_ = process / "fd" / std::to_string(unnamed_);
+#endif
+  return unnamed_ >= 0;
+}
+
+void OutputFile::openHidden() {
+  draft_ = hiddenNameBeside(destination_);
   const std::lock_guard lock(drafts().mutex);
-  std::FILE* created = std::fopen(draft_.string().c_str(), "wbx");
+  std::FILE* created = std::fopen(draft_.c_str(), "wbx");
   if (created == nullptr) {
     throw badInput(
         cannotWrite(target_, lastError(), "Choose a folder that exists and that you may write to."));
   }
   std::fclose(created);
   drafts().paths.insert(draft_);
-  // Replacing a private file must not publish it.
-  if (fs::exists(status)) fs::permissions(draft_, status.permissions() | fs::perms::owner_write, error);
 }
 
 OutputFile::~OutputFile() {
   if (stream_ != nullptr) std::fclose(stream_);
+  if (unnamed_ >= 0) close(unnamed_);
   const std::lock_guard lock(drafts().mutex);
   std::error_code ignored;
   if (drafts().paths.erase(draft_) != 0) fs::remove(draft_, ignored);
 }
 
 void OutputFile::write(std::string_view bytes) {
-  if (stream_ == nullptr) stream_ = std::fopen(draft_.string().c_str(), "wb");
+  if (stream_ == nullptr) stream_ = std::fopen(draft_.c_str(), "wb");
   if (stream_ == nullptr || std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) {
     throw writeFailure(target_, lastError());
   }
@@ -85,7 +120,11 @@ void OutputFile::commit() {
   if (draft_ == destination_) return;
   const std::lock_guard lock(drafts().mutex);
   std::error_code error;
-  fs::rename(draft_, destination_, error);
+  if (unnamed_ >= 0) {
+    error = name(draft_, destination_);
+  } else {
+    fs::rename(draft_, destination_, error);
+  }
   if (error) throw failure(cannotWrite(target_, error, "Choose another place."));
   drafts().paths.erase(draft_);
 }

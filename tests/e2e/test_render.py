@@ -1,5 +1,8 @@
+import contextlib
 import json
 import os
+import re
+import resource
 import signal
 import subprocess
 import time
@@ -34,9 +37,9 @@ def test_png_has_straight_alpha_and_the_stream_premultiplied():
     write_scene(ball(color="#ff8000", opacity=0.5), gravity=0, camera=CAMERA)
     png = picture(*SMALL)
     assert png.shape == (64, 96, 4)
-    assert png[32, 48] == pytest.approx([255, 128, 0, 128], abs=10)
+    assert png[32, 48] == pytest.approx([255, 128, 0, 128], abs=1)
     assert png[0, 0].tolist() == [0, 0, 0, 0]
-    assert raw_frames(*SMALL)[0, 32, 48] == pytest.approx([128, 64, 0, 128], abs=10)
+    assert raw_frames(*SMALL)[0, 32, 48] == pytest.approx([128, 64, 0, 128], abs=1)
 
 
 @pytest.mark.parametrize("blend", ["alpha", "additive"])
@@ -103,7 +106,7 @@ def test_webm_keeps_alpha_at_an_odd_size():
     lapilli("render", "scene.json", f"--output={name}", "--size", "97x65", "--duration", 0.3, "--fps", 10)
     frames = decoded(name, (65, 97), "-c:v", "libvpx-vp9")
     assert len(frames) == 3
-    assert frames[1, 32, 48] == pytest.approx([255, 128, 0, 128], abs=10)
+    assert frames[1, 32, 48] == pytest.approx([255, 128, 0, 128], abs=4)
     assert frames[1, 0, 0, 3] <= 2
 
 
@@ -112,7 +115,7 @@ def test_mp4_is_over_black_and_padded_to_even_sides():
     done = lapilli("render", "scene.json", "-o", "a.MP4", "--size", "97x65", "--duration", 0.3, "--fps", 10)
     frames = decoded("a.MP4", (66, 98))
     assert len(frames) == 3 and "even" in done.stderr
-    assert frames[1, 32, 48] == pytest.approx([128, 64, 0, 255], abs=14)
+    assert frames[1, 32, 48] == pytest.approx([128, 64, 0, 255], abs=4)
 
 
 @pytest.mark.parametrize("ffmpeg", [None, "#!/bin/sh\nexit 1\n"], ids=["missing", "failing"])
@@ -129,16 +132,35 @@ def test_video_without_a_working_ffmpeg_keeps_the_old_file(ffmpeg):
     assert set(os.listdir()) == INPUTS | {"bin", "a.mp4"} and Path("a.mp4").read_text() == "old"
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_interruption_leaves_nothing(stop):
+def is_writing(process):
+    """Whether a process holds a draft with something in it."""
+    for link in Path(f"/proc/{process.pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            if link.readlink().parent == Path.cwd() and link.readlink().name not in INPUTS:
+                return link.stat().st_size > 0
+    return False
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_interruption_leaves_only_the_older_file(stop):
     write_scene(spray(), camera=CAMERA)
+    Path("a.mp4").write_text("old")
     with subprocess.Popen([PROGRAM, "render", "scene.json", "-o", "a.mp4", "--duration", "1e5", *SMALL],
                           preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
-        while process.poll() is None and not any(draft.stat().st_size for draft in Path().glob(".*.mp4")):
+        while process.poll() is None and not is_writing(process):
             time.sleep(0.01)
         process.send_signal(stop)
     assert process.returncode == -stop
-    assert set(os.listdir()) == INPUTS
+    assert set(os.listdir()) == INPUTS | {"a.mp4"} and Path("a.mp4").read_text() == "old"
+
+
+def test_a_replaced_output_keeps_its_link_and_stays_private():
+    write_scene(spray(), camera=CAMERA)
+    Path("private.png").touch(0o600)
+    Path("out.png").symlink_to("private.png")
+    assert picture(*SMALL).any()
+    assert Path("out.png").is_symlink() and Path("private.png").stat().st_mode & 0o777 == 0o600
+    assert set(os.listdir()) == INPUTS | {"out.png", "private.png"}
 
 
 def test_closed_pipe_ends_the_stream():
@@ -151,14 +173,36 @@ def test_closed_pipe_ends_the_stream():
     assert process.returncode == 1
 
 
-def test_progress_shows_only_on_a_terminal():
-    call = ("render", write_scene(spray(), camera=CAMERA), "-o", "a.png", *SMALL)
-    assert lapilli(*call).stderr == ""
+def test_progress_shows_only_on_a_terminal_and_moves_before_the_first_frame():
+    write_scene(spray(), camera=CAMERA)
+    assert lapilli("render", "scene.json", "-o", "a.png", *SMALL).stderr == ""
     screen, terminal = os.openpty()
-    subprocess.run([PROGRAM, *call], stderr=terminal, check=True)
-    os.close(terminal)
-    assert b"Rendering [" in os.read(screen, 4096)
+    # Nobody reads this frame, so it is never done.
+    with subprocess.Popen([PROGRAM, "render", "scene.json", "-o", "-"], stdout=subprocess.PIPE,
+                          stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        while len(set(re.findall(rb"Rendering \[ *# *\]", shown))) < 3:
+            shown += os.read(screen, 4096)
+        process.kill()
     os.close(screen)
+
+
+@pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA], ids=["address space", "data"])
+def test_more_particles_than_memory_holds(limit):
+    write_scene(spray(rate=2e7, lifetime=10))
+    message = refusal("render", "scene.json", "-o", "a.png", "--threads", 2,
+                      preexec_fn=lambda: resource.setrlimit(limit, (2 << 30, 2 << 30)))
+    assert "scene.json: emitters[0]" in message and "memory" in message
+
+
+@pytest.mark.parametrize("options, keys, words", [
+    (["--time", 1], {"start": 5}, "No particle is alive"),
+    ([], {"size": 0.001}, "too small"),
+])
+def test_an_empty_picture_is_explained(options, keys, words):
+    write_scene(spray(**keys))
+    assert words in lapilli("render", "scene.json", "-o", "a.png", *SMALL, *options).stderr
 
 
 @pytest.mark.parametrize("options, words", [

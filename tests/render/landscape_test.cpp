@@ -184,6 +184,23 @@ TEST_P(LandscapeTest, AWallCastsItsShadowAwayFromTheSunAndAcrossLayers) {
   EXPECT_LT(redAlong(-200), 0.8 * redAlong(-560));
 }
 
+TEST(Landscape, AMountainAtTheEdgeOfTheGroundDoesNotMeltAway) {
+  const test::GlContext context;
+  for (const double peak : {0.0, 2600.0}) {
+    const Camera camera{{0, peak - 1500, 900}, {0, peak - 150, 300}};
+    const auto flankWithEdgeAt = [&](double edge) {
+      const auto cone = [&](double east, double north) {
+        return north > edge ? NAN : std::max(400 - std::hypot(east, north - peak) / 2, 0.0);
+      };
+      const Image image =
+          Landscape(test::heightfieldOf(201, 50, cone), context.loader()).render(camera.frame());
+      const glm::ivec2 pixel = camera.project({-120, peak - 50, 335});
+      return image.rgba[4 * ((image.height - 1 - pixel.y) * image.width + pixel.x)];
+    };
+    EXPECT_NEAR(flankWithEdgeAt(peak + 60), flankWithEdgeAt(5000), 8);
+  }
+}
+
 TEST_P(LandscapeTest, TheHostsStateIsNeitherChangedNorFelt) {
   const HostFrame frame = Camera{{0, -1500, 500}, {0, 0, 0}}.frame();
   const Image plain = Landscape(hills(), context.loader()).render(frame);

@@ -8,8 +8,9 @@ namespace lapilli {
 
 /// A file that appears whole or not at all.
 ///
-/// It is written under a hidden name beside the target, and takes the target's name on `commit`. Until then
-/// an older file of that name stays as it was. A target that is a device or a pipe is written in place.
+/// Its draft takes the target's name on `commit`, and until then an older file of that name stays as it was.
+/// The draft has no name, so that even a process killed outright leaves nothing half-written; where the file
+/// system cannot do that, it has a hidden one. A target that is a device or a pipe is written in place.
 class OutputFile {
  public:
   /// Creates the empty draft at once, so that a target that cannot be written fails before any work is done.
@@ -21,7 +22,8 @@ class OutputFile {
 
   [[nodiscard]] const std::filesystem::path& target() const { return target_; }
 
-  /// Where a library or a program should write, instead of `write`. Absolute, with the target's extension.
+  /// Where a library or a program should write, instead of `write`. It must be told the format, and write
+  /// into this file rather than replace it.
   [[nodiscard]] const std::filesystem::path& path() const { return draft_; }
 
   /// Appends to the draft.
@@ -30,14 +32,18 @@ class OutputFile {
   void commit();
 
  private:
+  bool openUnnamed();
+  void openHidden();
+
   std::filesystem::path target_;
   std::filesystem::path destination_;  ///< The target, with its links followed.
   std::filesystem::path draft_;
   std::FILE* stream_ = nullptr;
+  int unnamed_ = -1;  ///< The descriptor that keeps a draft with no name alive.
 };
 
-/// For a program that is about to die: removes every draft, and blocks any thread that would make or commit
-/// one.
+/// For a program that is about to die: removes every hidden draft, and blocks any thread that would make or
+/// commit one.
 void abandonOutputFiles();
 
 }  // namespace lapilli
