@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <lapilli/geo/batch.hpp>
 #include <set>
 
@@ -41,12 +40,16 @@ double parseMetres(const std::string& text) {
   return metres;
 }
 
+std::filesystem::path parseOutput(const std::string& text) {
+  if (text != "-") return text;
+  throw badInput({.cause = "A bake cannot go to standard output.", .remedy = "Name a file or a folder."});
+}
+
 BakeFormat formatOf(const Request& request) {
   if (request.format) return *request.format;
-  std::string extension = request.output.extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = cli::extensionOf(request.output.string());
   for (const BakeFormat format : {BakeFormat::kF32, BakeFormat::kR16, BakeFormat::kPng16}) {
-    if (extension == extensionOf(format)) return format;
+    if (extension == lapilli::extensionOf(format)) return format;
   }
   if (extension == ".tif" || extension == ".tiff" || extension.empty()) return BakeFormat::kTif;
   throw badInput({.file = request.output.string(),
@@ -137,7 +140,7 @@ void addBakeCommand(CommandLine& commandLine) {
       Command::Times::kAtLeastOnce);
   command.option(
       "-o,--output", "PATH", "The heightfield, or a batch's folder",
-      [&request](const std::string& text) { request.output = text; }, Command::Times::kOnce);
+      [&request](const std::string& text) { request.output = parseOutput(text); }, Command::Times::kOnce);
   command.option("--origin", "LON,LAT[,HEIGHT]", "The centre (default: the DEM's centre, on the ground)",
                  [&options](const std::string& text) { options.origin = parseOrigin(text); });
   command.option("--size", "M",

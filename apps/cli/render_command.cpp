@@ -104,7 +104,7 @@ ExitStatus render(const Request& request) {
   for (int i = 0; i < clip.frames; ++i) {
     frame.time = start + i / clip.fps;
     const Image& particles = engine.overlay().render(frame);
-    if (!request.duration && !host) explainIfEmpty(particles, scene, frame.time);
+    if (!request.duration) explainIfEmpty(particles, scene, frame.time);
     if (request.terrain) composite(particles, ground, composed);
     sink->write(request.terrain ? composed : particles);
     progress.update((i + 1.0) / clip.frames);

@@ -76,7 +76,9 @@ double ripeTime(const Births& births, double gravity) {
   const double toApex = gravity > 0 ? settings.speed.high / gravity : kNever;
   const double toSpread =
       std::min(std::max(toApex, 1.0), (settings.lifetime.low + settings.lifetime.high) / 5);
-  const double toFill = std::min(settings.lifetime.high, births.end - births.begin);
+  // Births that are lifetimes apart never fill anything: each is a burst of one.
+  const bool overlap = settings.rate * (settings.lifetime.low + settings.lifetime.high) / 2 >= 2;
+  const double toFill = overlap ? std::min(settings.lifetime.high, births.end - births.begin) : 0;
   const double ripe = births.begin + std::min(std::max(toSpread, toFill), kLongestWaitSeconds);
   return ripe < births.cleared ? ripe : births.begin + 0.9 * (births.cleared - births.begin);
 }

@@ -108,7 +108,8 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::string_view bytes) {
   if (stream_ == nullptr) stream_ = std::fopen(draft_.c_str(), "wb");
-  if (stream_ == nullptr || std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) {
+  if (stream_ == nullptr || std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size() ||
+      std::fflush(stream_) != 0) {
     throw writeFailure(target_, lastError());
   }
 }

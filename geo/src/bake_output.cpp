@@ -88,7 +88,7 @@ Json jsonOf(const Bake& bake, const BakeOutput& output) {
   return json;
 }
 
-void writeHeights(const Bake& bake, BakeFormat format, const std::string& recipe, geo::UnnamedDraft& file) {
+void writeHeights(const Bake& bake, BakeFormat format, const std::string& recipe, OutputFile& file) {
   const Heightfield& heightfield = bake.heightfield;
   switch (format) {
     case BakeFormat::kTif:
@@ -144,7 +144,7 @@ Bake bakeToFile(const Dem& dem, const BakeOptions& options, const BakeOutput& ou
                     .remedy = "Choose another name or folder."});
   }
   const std::string recipe = recipeOf(dem, options, output.preview);
-  geo::UnnamedDraft heights(output.path);
+  OutputFile heights(output.path);
   Bake bake = dem.bake(options);
   if (options.origin && !bake.originOnGround) {
     throw badInput({.file = bake.provenance.files.front(),
@@ -153,9 +153,9 @@ Bake bakeToFile(const Dem& dem, const BakeOptions& options, const BakeOutput& ou
                     .remedy = "Move the origin, give it a height, or use --fill sea."});
   }
   writeHeights(bake, output.format, recipe, heights);
-  std::optional<geo::UnnamedDraft> preview;
+  std::optional<OutputFile> preview;
   if (output.preview) preview.emplace(output.previewPath()).write(geo::hillshadePng(bake.heightfield));
-  std::optional<geo::UnnamedDraft> sidecar;
+  std::optional<OutputFile> sidecar;
   std::error_code notAFile;
   if (output.format != BakeFormat::kTif) {
     Json json = jsonOf(bake, output);

@@ -3,6 +3,7 @@
 #include <tbb/task_arena.h>
 
 #include <lapilli/core/error.hpp>
+#include <lapilli/core/output_file.hpp>
 #include <lapilli/geo/batch.hpp>
 #include <lapilli/geo/describe.hpp>
 #include <lapilli/geo/sites.hpp>
@@ -13,7 +14,6 @@
 #include "json_text.hpp"
 #include "reference.hpp"
 #include "text.hpp"
-#include "unnamed_draft.hpp"
 
 namespace lapilli {
 namespace {
@@ -179,7 +179,7 @@ BatchResult runBatch(const Batch& batch, const BatchProgress& progress) {
   }
   const std::string shard =
       batch.shardCount > 1 ? fmt::format("-{}-of-{}", batch.shardIndex, batch.shardCount) : "";
-  geo::UnnamedDraft manifest(batch.folder / fmt::format("manifest{}.json", shard));
+  OutputFile manifest(batch.folder / fmt::format("manifest{}.json", shard));
 
   std::mutex reporting;
   std::size_t done = 0;

@@ -75,6 +75,25 @@ Error originOffDem(const geo::Mosaic& mosaic, Point lonLat) {
                          : "Choose an origin on the DEM, longitude first."});
 }
 
+Error noGround(const geo::Mosaic& mosaic, const Plan& plan) {
+  const geo::DemFile& file = *plan.files.front();
+  const Point pixel = file.pixelMetresNear(plan.lonLat);
+  const double narrowest =
+      std::min(pixel.x * (file.pixels().width() - 1), pixel.y * (file.pixels().height() - 1));
+  if (narrowest < plan.grid.cellEast) {
+    return badInput(
+        {.file = mosaic.name(),
+         .cause = fmt::format("Its pixel centres span only {:.0f} m, too little for cells of {:g} m.",
+                              narrowest, plan.grid.cellEast),
+         .remedy = "Use a finer --resolution or a larger DEM."});
+  }
+  return badInput(
+      {.file = mosaic.name(),
+       .cause = fmt::format("It has no heights, only nodata, in the {:.0f} m about lon {:.5f}, lat {:.5f}.",
+                            plan.grid.columns * plan.grid.cellEast, plan.lonLat.x, plan.lonLat.y),
+       .remedy = "Check the file's nodata value, or choose another --origin or --size."});
+}
+
 double halfDiagonal(double size) { return 0.72 * size; }
 
 Plan planBake(const geo::Mosaic& mosaic, const BakeOptions& options) {
@@ -230,13 +249,7 @@ Bake Dem::bake(const BakeOptions& options) const {
     geo::fillEnclosedVoids(ups, plan.grid);
     outside = geo::countEmptyCells(ups);
   }
-  if (outside == std::ssize(ups)) {
-    throw badInput(
-        {.file = files_->name(),
-         .cause = fmt::format("It has no heights, only nodata, in the {:.0f} m about lon {:.5f}, lat {:.5f}.",
-                              plan.grid.columns * plan.grid.cellEast, origin.lon, origin.lat),
-         .remedy = "Check the file's nodata value, or choose another --origin or --size."});
-  }
+  if (outside == std::ssize(ups)) throw noGround(*files_, plan);
   if (options.fill == Fill::kSea) geo::floodEmptyCells(ups, frame, plan.grid);
 
   // Raising the origin along its own vertical lowers every cell alike.

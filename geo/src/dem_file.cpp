@@ -108,13 +108,24 @@ std::vector<StoredFile> storedFilesOf(GDALDatasetH dataset, const std::string& p
 ValueCoding codingOf(GDALRasterBandH band, double metresPerUnit) {
   int declared = 0;
   const double nodata = GDALGetRasterNoDataValue(band, &declared);
-  const auto scale = static_cast<float>(GDALGetRasterScale(band, nullptr) * metresPerUnit);
-  const auto offset = static_cast<float>(GDALGetRasterOffset(band, nullptr) * metresPerUnit);
-  constexpr double kLargest = std::numeric_limits<float>::max();
-  if (declared != 0)
-    return {scale, offset, static_cast<float>(std::clamp(nodata, -kLargest, kLargest)), kNoGround};
-  // A true depth of exactly this is lost too, and then comes back as a filled void.
-  return {scale, offset, kNoGround, scale == metresPerUnit && offset == 0 ? -9999.0F : kNoGround};
+  const double scale = GDALGetRasterScale(band, nullptr);
+  const double offset = GDALGetRasterOffset(band, nullptr);
+  // In finer steps than feet, the usual markers are heights that real ground has.
+  const bool coarseSteps = scale == 1 && offset == 0 && std::abs(metresPerUnit) > 0.3;
+  ValueCoding coding{static_cast<float>(scale * metresPerUnit), static_cast<float>(offset * metresPerUnit),
+                     kNoGround, kNoGround, kHeightLimit};
+  if (coarseSteps) coding.doubtfulMetres *= std::min(std::abs(coding.scale), 1.0F);
+  if (declared != 0) {
+    constexpr double kLargest = std::numeric_limits<float>::max();
+    coding.nodata = static_cast<float>(std::clamp(nodata, -kLargest, kLargest));
+  } else if (coarseSteps) {
+    // A true depth of exactly this is lost too, and then comes back as a filled void.
+    coding.suspect = -9999;
+  } else if (GDALGetRasterDataType(band) == GDT_Int16 && offset == 0) {
+    // With an offset, heights may have been packed to fill the type's whole range.
+    coding.suspect = -32768;
+  }
+  return coding;
 }
 
 bool isNodataMarker(float value) {
@@ -306,13 +317,13 @@ void DemFile::convertWithCare(std::span<float> values) const {
   float marker = 0;
   for (float& value : values) {
     const float metres = value * coding_.scale + coding_.offset;
-    const bool impossible = std::abs(metres) > kHeightLimit;
+    const bool doubtful = std::abs(metres) > coding_.doubtfulMetres;
     // Huge markers do not survive a change of type exactly.
     if (value == coding_.nodata || (std::abs(value) >= kHuge && std::abs(coding_.nodata) >= kHuge)) {
       value = kNoGround;
-    } else if (value == coding_.suspect || (impossible && isNodataMarker(value))) {
+    } else if (value == coding_.suspect || (doubtful && isNodataMarker(value))) {
       marker = std::exchange(value, kNoGround);
-    } else if (impossible) {
+    } else if (std::abs(metres) > kHeightLimit) {
       throw badInput({.file = path_,
                       .cause = fmt::format("It holds the value {:g}, which as a height is {:g} m: nowhere on "
                                            "Earth is that.",

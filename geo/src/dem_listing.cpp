@@ -20,9 +20,8 @@ constexpr std::string_view kDemExtensions =
 
 // GDAL can open these, but beside DEMs they are sidecars, previews, tables and game engines' copies.
 constexpr std::string_view kOtherExtensions =
-    " .adf .aux .bmp .csv .f32 .gif .gpkg .hdr .htm .html .jpeg .jpg .json .kml .kmz .md .msk .num .ovr .pdf "
-    ".png "
-    ".prj .r16 .rrd .sqlite .svg .txt .webp .xml ";
+    " .adf .aux .bmp .csv .f32 .gif .hdr .htm .html .jpeg .jpg .json .kml .kmz .md .msk .num .ovr .pdf "
+    ".png .prj .r16 .rrd .sqlite .svg .txt .webp .xml ";
 
 // The quality layers that come with ASTER, ALOS and Copernicus tiles lie on the same grid as the heights.
 constexpr std::string_view kQualityLayers = " _num _msk _stk _edm _flm _hem _wbm ";
@@ -35,6 +34,12 @@ bool isRaster(const std::string& path) {
   return GDALIdentifyDriverEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr) != nullptr;
 }
 
+// A GeoPackage beside DEMs may hold heights, or only sites or map tiles.
+bool hasOneBand(const std::string& path) {
+  const geo::Dataset dataset(GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
+  return dataset && GDALGetRasterCount(dataset.get()) == 1;
+}
+
 bool isZip(const fs::path& path) { return isListed(" .zip ", path.extension().string()); }
 
 bool looksLikeDem(const fs::path& path) {
@@ -43,6 +48,7 @@ bool looksLikeDem(const fs::path& path) {
   if (stem.size() > 4 && isListed(kQualityLayers, stem.substr(stem.size() - 4))) return false;
   if (isListed(kDemExtensions, plain.extension().string()) || isListed(" hdr.adf ", plain.string()))
     return true;
+  if (isListed(" .gpkg ", plain.extension().string())) return hasOneBand(path.string());
   return !isListed(kOtherExtensions, plain.extension().string()) && isRaster(path.string());
 }
 

@@ -54,7 +54,7 @@ void describe(GDALDatasetH dataset, const Bake& bake, const std::string& recipe)
 
 }  // namespace
 
-void writeGeoTiff(const Bake& bake, const std::string& recipe, UnnamedDraft& file) {
+void writeGeoTiff(const Bake& bake, const std::string& recipe, OutputFile& file) {
   const GdalScope gdal;
   const Grid& grid = bake.heightfield.grid();
   const int stripRows = std::clamp((1 << 16) / grid.columns, 1, grid.rows);

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <lapilli/core/output_file.hpp>
 #include <lapilli/geo/dem.hpp>
-
-#include "unnamed_draft.hpp"
 
 namespace lapilli::geo {
 
 /// Writes a heightfield of format 1, and leaves `file` to be committed.
-void writeGeoTiff(const Bake& bake, const std::string& recipe, UnnamedDraft& file);
+void writeGeoTiff(const Bake& bake, const std::string& recipe, OutputFile& file);
 
 /// The recipe with which a whole heightfield was written, or nothing.
 [[nodiscard]] std::string recipeOfGeoTiff(const std::filesystem::path& path);

@@ -110,7 +110,7 @@ Heightfield readHeightfield(const std::filesystem::path& path) {
 }
 
 void writeHeightfield(const Heightfield& heightfield, const std::filesystem::path& path) {
-  geo::UnnamedDraft file(path);
+  OutputFile file(path);
   geo::writeGeoTiff({.heightfield = heightfield}, "", file);
   file.commit();
 }

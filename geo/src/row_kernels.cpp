@@ -35,7 +35,9 @@ std::size_t convertLanes(std::span<float> values, const ValueCoding& coding) {
     const Real raw = hn::LoadU(floats, values.data() + done);
     const Real metres = hn::IfThenElse(raw == all(coding.nodata), all(kNoGround),
                                        raw * all(coding.scale) + all(coding.offset));
-    if (!hn::AllFalse(floats, hn::Or(hn::Abs(metres) > all(kHeightLimit), raw == all(coding.suspect)))) break;
+    if (!hn::AllFalse(floats,
+                      hn::Or(hn::Abs(metres) > all(coding.doubtfulMetres), raw == all(coding.suspect))))
+      break;
     hn::StoreU(metres, floats, values.data() + done);
   }
   return done;

@@ -14,12 +14,13 @@ inline constexpr int kRowAlignment = 16;
 struct ValueCoding {
   float scale = 1;
   float offset = 0;
-  float nodata = 0;   ///< NaN if none is declared.
-  float suspect = 0;  ///< A value that probably marks nodata too, or NaN.
+  float nodata = 0;          ///< NaN if none is declared.
+  float suspect = 0;         ///< A value that probably marks nodata too, or NaN.
+  float doubtfulMetres = 0;  ///< Farther from 0 than this, a height may be a marker or a mistake.
 };
 
 /// Turns values into metres and nodata into NaN, and returns how many it has done. It stops short of any
-/// value that is suspect or impossible, and of a last part that does not fill the lanes.
+/// value that is suspect or doubtful, and of a last part that does not fill the lanes.
 [[nodiscard]] std::size_t convertToMetres(std::span<float> values, const ValueCoding& coding);
 
 /// At least 2 x 2 heights within a larger array. Whole coordinates are pixel centres.

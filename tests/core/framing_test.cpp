@@ -37,6 +37,10 @@ TEST(FullSwingTime, WaitsForARateToFillAndABurstToSpread) {
   EXPECT_EQ(fullSwingTime(Scene()), 0);
 }
 
+TEST(FullSwingTime, ComesWhileTheFirstOfRareBirthsIsInTheAir) {
+  EXPECT_EQ(fullSwingTime(sceneOf({.speed = 20, .rate = 0.01, .lifetime = 8})), 2);
+}
+
 /// How far the farthest point lies from the picture's centre, where its edge is 1.
 double extentInPicture(const Camera& camera, const std::vector<Enu>& points, int width, int height) {
   const EnuFrame enu(test::kOrigin);

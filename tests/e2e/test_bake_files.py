@@ -115,7 +115,7 @@ def test_a_bad_request_is_refused(dem, arguments, words):
 def test_a_bad_output_is_refused(dem):
     Path("link.tif").symlink_to(dem)
     for output, words in [(dem, "replace"), ("link.tif", "replace"), ("out.jpg", "--format"),
-                          ("nowhere/out.tif", "folder")]:
+                          ("nowhere/out.tif", "folder"), ("-", "standard output")]:
         assert words in refusal("bake", dem, "-o", output)
 
 

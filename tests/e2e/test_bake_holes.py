@@ -34,6 +34,39 @@ def test_voids_are_filled_and_a_border_is_no_ground(marker, kind, declared):
     assert ("taken as nodata" in baked.run.stderr) == (not declared and not np.isnan(marker))
 
 
+@pytest.mark.parametrize("marker, stored", [
+    (-9999, {"unit": "ft"}), (-32768, {"unit": "ft"}), (32767, {"unit": "US survey foot"}),
+    (-32768, {"unit": "cm"}), (-32768, {"scale": 0.1}),
+])
+def test_undeclared_markers_make_no_pit_in_any_unit(marker, stored):
+    values = np.full((40, 40), 1000)
+    values[10:20, 10:20] = marker
+    baked = bake(write_dem("dem.tif", values, kind=gdal.GDT_Int16, **stored))
+    assert np.nanmax(np.abs(baked.up)) < 0.2 and "taken as nodata" in baked.run.stderr
+
+
+@pytest.mark.parametrize("value, stored, metres", [
+    (-9999, {"unit": "cm"}, -99.99), (32767, {"unit": "cm"}, 327.67), (-31000, {"unit": "ft"}, -9448.8),
+    (-32768, {"scale": 0.01, "offset": 500}, 172.32),
+])
+def test_real_heights_that_look_like_markers_are_kept(value, stored, metres):
+    write_dem("dem.tif", np.full((40, 40), value), kind=gdal.GDT_Int16, **stored)
+    assert bake("dem.tif", "--vertical-datum", "ellipsoid").frame.height == pytest.approx(metres, abs=0.01)
+
+
+def test_a_folder_gives_its_geopackages_of_heights_but_not_of_points():
+    write_dem("tiles/west.tif", ramp())
+    write_dem("tiles/east.gpkg", ramp(), moved(UTM_PLACE, 80, 0), driver="GPKG")
+    gdal.VectorTranslate("tiles/sites.gpkg", '{"type": "Point", "coordinates": [15, 37.76]}', format="GPKG")
+    assert bake("tiles").metadata["LAPILLI_SOURCE"] == "east.gpkg, west.tif"
+
+
+def test_a_dem_too_small_for_the_cells_is_not_called_nodata():
+    assert "span only 0 m" in refusal("bake", write_dem("row.tif", ramp()[:1]), "-o", "out.tif")
+    write_dem("dem.tif", ramp())
+    assert "--resolution" in refusal("bake", "dem.tif", "-o", "out.tif", "--size", 1e5, "--resolution", 5000)
+
+
 def test_each_fill_and_its_reported_share():
     values = np.full((80, 80), 50.0)
     values[:, :20] = values[10:20, 50:60] = np.nan
