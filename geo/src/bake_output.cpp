@@ -92,7 +92,7 @@ void writeHeights(const Bake& bake, BakeFormat format, const std::string& recipe
   const Heightfield& heightfield = bake.heightfield;
   switch (format) {
     case BakeFormat::kTif:
-      return writeGeoTiff(bake, recipe, file);
+      return geo::writeGeoTiff(bake, recipe, file);
     case BakeFormat::kF32:
       return file.write(bytesOf(heightfield.heights()));
     case BakeFormat::kR16:
