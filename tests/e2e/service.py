@@ -94,8 +94,8 @@ def frame_at(time, viewport=(160, 120), eye=(0, -100, 50), **keys):
     """Looks north and level, with a vertical field of 90 degrees, in a world that is the local frame."""
     east, north, up = eye
     across = viewport[1] / viewport[0]
-    return {"time": time, "viewport": viewport,
-            "world_to_clip": [across, 0, 0, 0, 0, 0, 1, 1, 0, 1, 0, 0, -east * across, -up, -north - 1, -north],
+    matrix = [across, 0, 0, 0, 0, 0, 1, 1, 0, 1, 0, 0, -east * across, -up, -north - 1, -north]
+    return {"time": time, "viewport": viewport, "world_to_clip": matrix,
             "local_to_world": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1], **keys}
 
 
@@ -113,8 +113,8 @@ class WebSocket:
         self.socket = connection
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         headers = {"Host": "127.0.0.1", "Upgrade": "websocket", "Connection": "Upgrade",
-                   "Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": base64.b64encode(os.urandom(16)).decode(),
-                   **headers}
+                   "Sec-WebSocket-Key": base64.b64encode(os.urandom(16)).decode(),
+                   "Sec-WebSocket-Version": "13", **headers}
         lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
         connection.sendall(f"GET {path} HTTP/1.1\r\n{lines}\r\n".encode())
         self.stream = connection.makefile("rb")

@@ -1,4 +1,4 @@
-"""The service's guards and limits. What it must not reach is a scratch file or a listener of the test's own."""
+"""The service's guards and limits. What it must not reach is the test's own file or listener."""
 import os
 import re
 import socket
@@ -69,7 +69,8 @@ def test_origin_is_checked():
             answer = service.call(method, SCENE, Origin="https://twin.test")
             assert answer.headers["Access-Control-Allow-Origin"] == "https://twin.test"
         assert service.live(Origin="http://b.test").status == 101
-        for origin in "https://other.test", "http://twin.test", "https://twin.test.other.test", "null", "http://127.0.0.1:1":
+        for origin in ("https://other.test", "http://twin.test", "https://twin.test.other.test", "null",
+                       "http://127.0.0.1:1"):
             assert "--allow-origin" in service.refusal(403, "POST", SPRAY + "/stop", Origin=origin)
             assert service.live(Origin=origin).status == 403
     assert "one site" in refusal("serve", "--port", 0, "--allow-origin", "*")
@@ -105,8 +106,8 @@ def test_a_scene_reaches_no_path_link_or_url_outside(service, bait_url):
     Path("data/inside.tif.ovr").symlink_to(secret)
     write_dem("data/.hidden.tif")
     for path in (secret, "../outside/secret.tif", "..\\outside\\secret.tif", "tiles/../../outside/secret.tif",
-                 "link.tif", "linked/secret.tif", "linked", "tiles", "inside.tif", ".hidden.tif", "../absent.tif",
-                 f"/vsicurl/{bait_url}", f"/vsigzip/{secret}"):
+                 "link.tif", "linked/secret.tif", "linked", "tiles", "inside.tif", ".hidden.tif",
+                 "../absent.tif", f"/vsicurl/{bait_url}", f"/vsigzip/{secret}"):
         for key in "dem", "heightfield":
             assert "data folder" in service.refusal(403, "PUT", SCENE, scene_of(terrain={key: str(path)}))
     os.mkfifo("data/pipe.tif")
@@ -125,7 +126,8 @@ def test_a_raster_cannot_point_elsewhere(service, bait_url):
     plain = re.sub(r'relativeToVRT="1">[^<]*', f'relativeToVRT="0">{secret}', Path("plain.vrt").read_text())
     with zipfile.ZipFile("packed.zip", "w") as archive:
         archive.writestr("dem.tif", plain)
-    files = {"vrt.tif": plain.encode(), "url.asc": plain.replace(str(secret), f"/vsicurl/{bait_url}").encode(),
+    files = {"vrt.tif": plain.encode(),
+             "url.asc": plain.replace(str(secret), f"/vsicurl/{bait_url}").encode(),
              "packed.zip": Path("packed.zip").read_bytes(),
              "wms.tif": f'<GDAL_WMS><Service name="TiledWMS"><ServerUrl>{bait_url}</ServerUrl>'
                         "<TiledGroupName>a</TiledGroupName></Service></GDAL_WMS>".encode()}
@@ -185,7 +187,8 @@ def test_bodies_heads_and_messages_have_limits():
         assert "nested" in service.refusal(400, "PATCH", SPRAY, '{"a":' * 100_000)
         bursts = [{"time": 0, "count": 0}] * 150_000
         assert "stored scene" in service.refusal(422, "PUT", SCENE, scene_of(spray(bursts=bursts)))
-        for request in b"\x16\x03\x01 hello\r\n\r\n", b"PUT / HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: x\r\n\r\n":
+        for request in (b"\x16\x03\x01 hello\r\n\r\n",
+                        b"PUT / HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: x\r\n\r\n"):
             assert exchange(service, request).startswith(b"HTTP/1.1 400")
 
         client = service.live()
@@ -249,7 +252,8 @@ def test_stalled_connections_are_closed():
     with Service("--max-idle", 1) as service:
         service.call("PUT", SCENE, {})
         deaf = service.live()
-        stalls = [b"", b"GET /healthz HT", b"PUT /v1/dems/a HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n1"]
+        stalls = [b"", b"GET /healthz HT",
+                  b"PUT /v1/dems/a HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n1"]
         with ThreadPoolExecutor(3) as pool:
             assert list(pool.map(lambda start: exchange(service, start), stalls)) == [b""] * 3
         eventually(lambda: service.metric("lapilli_live_clients") == 0)

@@ -12,7 +12,7 @@
 namespace lapilli::service {
 namespace {
 
-constexpr std::ptrdiff_t kLeastWorthPruning = 256;
+constexpr std::ptrdiff_t kOldEditsKept = 256;
 constexpr double kLatestTime = 1e9;
 
 auto findEmitter(Scene& scene, const std::string& name) {
@@ -205,11 +205,16 @@ double removeEmitter(Scene& scene, const std::string& name, std::string_view /*b
 
 void pruneHistory(Scene& scene, double time) {
   for (Emitter& emitter : scene.emitters) {
-    const double horizon = std::floor(std::min(time, kLatestTime) - longestLifetime(emitter));
-    const auto isOld = [horizon](const auto& event) { return event.time < horizon; };
-    if (std::ranges::count_if(emitter.revisions, isOld) + std::ranges::count_if(emitter.bursts, isOld) >=
-        kLeastWorthPruning)
-      emitter = forgetBefore(std::move(emitter), horizon);
+    std::vector<double> times;
+    std::ranges::transform(emitter.revisions, std::back_inserter(times), &Revision::time);
+    std::ranges::transform(emitter.bursts, std::back_inserter(times), &Burst::time);
+    std::erase_if(times,
+                  [horizon = time - longestLifetime(emitter)](double when) { return when >= horizon; });
+    // In batches, because dropping lines at the top makes clients read the whole scene again.
+    if (std::ssize(times) < 2 * kOldEditsKept) continue;
+    const auto firstKept = times.end() - kOldEditsKept;
+    std::ranges::nth_element(times, firstKept);
+    emitter = forgetBefore(std::move(emitter), *firstKept);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "renderer.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <lapilli/core/cost.hpp>
@@ -48,6 +49,8 @@ Renderer::Renderer(const Drawing& drawing, const Limits& limits, Bakery& bakery,
       slow_(slow),
       encoders_(std::max(2U, std::thread::hardware_concurrency())) {
   runOn(thread_, [&] {
+    // On Linux this is the thread's own, and its helpers inherit it. Requests then go ahead of pictures.
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
     std::optional<HeadlessContext> context = drawing_.makeContext();
     const Heightfield flat({}, Grid::centred(2, 1), std::vector<float>(4));
     const Overlay trial({}, flat, context ? context->loader() : nullptr, drawing_.overlay);
@@ -98,7 +101,7 @@ void Renderer::draw(const Order& order, const Terrain& terrain) {
     const Image& image = easelFor(order, terrain).overlay.render(order.frame);
     const Rect rect = order.crop ? coveredRect(image) : Rect{0, 0, image.width, image.height};
     ++pictures_;
-    // The next picture is drawn while this one is compressed.
+    // Another viewer's picture is drawn while this one is compressed.
     encoders_.post([this, order, rect, part = cropped(image, rect)] {
       try {
         std::string png = part.rgba.empty() ? "" : drawing_.encodePng(part);

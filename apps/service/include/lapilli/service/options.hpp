@@ -35,7 +35,7 @@ struct Options {
   Limits limits;
   /// A live edit takes effect this much later, so that clients have it in time and need not replay.
   double leadSeconds = 0.2;
-  double historySeconds = 600;  ///< How far back an emitter that is edited often stays exact.
+  double historySeconds = 120;  ///< How far back an emitter that is edited often stays exact.
   Drawing drawing;
   bool logRequests = true;
   std::function<void(std::string_view lines)> log;  ///< Called from a thread of its own. It may block.

@@ -1,5 +1,8 @@
 #!/usr/bin/python3
-"""Times `lapilli serve` on loopback, beside nginx and `lapilli render`. Needs: scripts/install-packages bench"""
+"""Times `lapilli serve` on loopback, beside nginx and `lapilli render`.
+
+First run: scripts/install-packages test bench
+"""
 import argparse
 import json
 import os
@@ -8,7 +11,6 @@ import resource
 import select
 import shutil
 import socket
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,38 +19,31 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+import frames_through_command as standard
 import numpy as np
 
-if TYPE_CHECKING:
-    Service = Any
-    helpers: Any
-    scenes: Any
-else:
-    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/e2e"))
-    import scenes
-    import service as helpers
-    from service import Service
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+import scenes  # noqa: E402
+import service as helpers  # noqa: E402
+from service import Service  # noqa: E402
 
 SCENE, VENT = "/v1/scenes/etna", "/v1/scenes/etna/emitters/vent"
 VIEWPORT = (1280, 720)
 
 
-def put_standard_workload(service: Service, particles: int = 1 << 20) -> None:
-    scenes.write_heightfield(service.data / "ground.tif", cells=1024, cell=4000 / 1024, up=lambda east, north: (
-        800 * np.exp(-np.hypot(east, north) / 1200) + 8 * np.sin(east / 40) * np.sin(north / 55)))
-    vent = {"name": "vent", "position": {"enu": [0, 0, 810]}, "cone_angle": 30, "speed": [60, 140],
-            "rate": particles / 30, "lifetime": 30, "drag": {"linear": 0.08}, "restitution": 0.32, "friction": 0.2,
-            "size": 7, "color": "#ff8c33", "opacity": {"over_life": [[0, 0.9], [1, 0]]}}
-    service.put_scene(vent, seed=1, gravity=9.81, camera={"enu": [0, -2200, 1300], "look_at": [0, 0, 900]})
+def put_standard_workload(service: Service, particles: int = standard.PARTICLES) -> None:
+    standard.write_cone(service.data / "ground.tif")
+    vent = {**standard.VENT, "rate": particles / standard.VENT["lifetime"]}
+    service.put_scene(vent, seed=1, gravity=9.81, camera=standard.CAMERAS["scene"])
 
 
-def standard_frame(seconds: float, number: int = 0) -> Any:
+def standard_frame(seconds: float, number: int = 0) -> dict:
     """What that scene's camera sees."""
     eye, forward = np.array([0, -2200, 1300]), np.array([0, 2200, -400]) / np.hypot(2200, 400)
     right, focal = np.array([1, 0, 0]), 1 / np.tan(np.radians(22.5))
-    rows = np.array([right * focal * VIEWPORT[1] / VIEWPORT[0], np.cross(right, forward) * focal, forward, forward])
+    across = focal * VIEWPORT[1] / VIEWPORT[0]
+    rows = np.array([right * across, np.cross(right, forward) * focal, forward, forward])
     matrix = np.column_stack([rows, -rows @ eye - [0, 0, 0.1, 0]])
     return helpers.frame_at(seconds, VIEWPORT, id=number, world_to_clip=matrix.T.ravel().tolist())
 
@@ -74,14 +69,15 @@ def nginx(upstreams: str, location: str) -> Iterator[str]:
 
 def reads(service: Service) -> None:
     def rate(url: str) -> float:
-        report = subprocess.run(["wrk", "-t1", "-c32", "-d2s", url], capture_output=True, text=True, check=True)
-        assert "Non-2xx" not in report.stdout and "Socket errors" not in report.stdout, report.stdout
-        return float(re.findall(r"Requests/sec: +([\d.]+)", report.stdout)[0])
+        report = subprocess.check_output(["wrk", "-t1", "-c32", "-d2s", url], text=True)
+        assert "Non-2xx" not in report and "Socket errors" not in report, report
+        return float(re.findall(r"Requests/sec: +([\d.]+)", report)[0])
 
     put_standard_workload(service)
     with nginx("", "root data;") as url:
-        ours, theirs = np.median([(rate(service.url + SCENE), rate(url + "/etna.json")) for _ in range(3)], axis=0)
-    print(f"Scene reads a second: {ours:,.0f}, logging each; nginx {theirs:,.0f}, logging none: {ours / theirs:.2f}")
+        rates = [(rate(service.url + SCENE), rate(url + "/etna.json")) for _ in range(3)]
+    ours, theirs = np.median(rates, axis=0)
+    print(f"Scene reads a second: {ours:,.0f}, logged; nginx {theirs:,.0f}, not logged: {ours / theirs:.2f}")
 
 
 def fan_out(service: Service) -> None:
@@ -100,18 +96,18 @@ def fan_out(service: Service) -> None:
             heard += [os.read(number, 1 << 16) for number, _ in poller.poll()]
         times.append(1000 * (time.perf_counter() - began))
         assert all(etag[1:-1].encode() in message for message in heard)
-    print(f"From a PATCH to the last of 1,000 clients: median {statistics.median(times):.0f} ms, worst {max(times):.0f}")
+    print(f"A PATCH reaches 1,000 clients: median {np.median(times):.0f} ms, worst {max(times):.0f}")
 
 
 def feed(service: Service) -> None:
     put_standard_workload(service)
     scene = service.call("GET", SCENE).json
-    scene["emitters"][0]["revisions"] = [{"time": i / 10, "rate": i} for i in range(6300)]
+    scene["emitters"][0]["revisions"] = [{"time": i / 10, "rate": i} for i in range(2000)]
     service.call("PUT", SCENE, scene)
     began = time.perf_counter()
     for change in range(50):
         service.call("PATCH", VENT, {"time": 1000 + change, "rate": change})
-    print(f"An edit on top of 6,300 revisions: {20 * (time.perf_counter() - began):.1f} ms")
+    print(f"An edit on top of 2,000 revisions: {20 * (time.perf_counter() - began):.1f} ms")
 
 
 def health(service: Service) -> None:
@@ -131,23 +127,11 @@ def health(service: Service) -> None:
     during("a render", lambda: [service.call("POST", SCENE + "/render", standard_frame(t)) for t in (90, 60)])
     heights = np.random.default_rng(1).random((2000, 2000))
     scenes.write_raster(service.data / "dem.tif", heights, 0.0003, centre=(15, 37.75), crs="EPSG:4326")
-    during("a bake", lambda: [service.put_scene(terrain={"dem": "dem.tif", "size": 40000 - i, "resolution": 8})
-                              for i in range(3)])
+    terrains = [{"dem": "dem.tif", "size": 40000 - i, "resolution": 8} for i in range(3)]
+    during("a bake", lambda: [service.put_scene(terrain=terrain) for terrain in terrains])
 
 
 def stream(service: Service) -> None:
-    def local_seconds(frames: int) -> float:
-        """Between the first frame and the last, which leaves out the start and the first seek."""
-        command = [helpers.PROGRAM, "render", "data/etna.json", "--time", "30", "--size", "1280x720", "-o", "-",
-                   "--fps", "60", "--duration", str((frames + 1) / 60)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process, open(os.devnull, "wb") as sink:
-            assert process.stdout
-            process.stdout.read(4 * VIEWPORT[0] * VIEWPORT[1])
-            began = time.perf_counter()
-            while os.splice(process.stdout.fileno(), sink.fileno(), 1 << 24):
-                ended = time.perf_counter()
-            return ended - began
-
     put_standard_workload(service)
     client, frames = service.live(), 240
     client.receive()
@@ -157,9 +141,11 @@ def stream(service: Service) -> None:
     for number in range(1, frames + 1):
         client.send(standard_frame(30 + number / 60, number))
         sizes.append(len(client.receive()["png"]))
-    ours, local = frames / (time.perf_counter() - began), frames / local_seconds(frames)
-    print(f"Frames a second, each asked for once the last has come: {ours:.1f}, of {np.mean(sizes) / 1000:.0f} kB; "
-          f"lapilli render {local:.1f}: {ours / local:.2f}")
+    ours = frames / (time.perf_counter() - began)
+    first, every = (standard.seconds_to_render(Path("data/etna.json"), count) for count in (1, frames + 1))
+    local = frames / (every - first)
+    print(f"Frames a second, each asked for once the last has come: {ours:.1f}, "
+          f"of {np.mean(sizes) / 1000:.0f} kB; lapilli render {local:.1f}: {ours / local:.2f}")
 
 
 def nodes(service: Service) -> None:
@@ -168,8 +154,10 @@ def nodes(service: Service) -> None:
         ports = "".join(f"server 127.0.0.1:{node.port};" for node in (service, other))
         with nginx(f"upstream nodes {{ zone nodes 64k; least_conn; {ports} }}",
                    "proxy_pass http://nodes; proxy_http_version 1.1; proxy_set_header Host $http_host;"
-                   "proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection $http_connection;") as url:
-            client = helpers.WebSocket(socket.create_connection(("127.0.0.1", int(url.split(":")[2]))), SCENE + "/live")
+                   "proxy_set_header Upgrade $http_upgrade;"
+                   "proxy_set_header Connection $http_connection;") as url:
+            proxy = socket.create_connection(("127.0.0.1", int(url.split(":")[2])))
+            client = helpers.WebSocket(proxy, SCENE + "/live")
             client.receive()
             etag = other.call("POST", VENT + "/bursts", {"time": 29, "count": 5000}).headers["ETag"]
             assert client.receive()["etag"] == etag
@@ -178,7 +166,7 @@ def nodes(service: Service) -> None:
             curl = ["curl", "-fsS", "-d", json.dumps(standard_frame(30)), url + SCENE + "/render"]
             pictures = {subprocess.check_output(curl) for _ in range(20)}
         shares = [node.metric("lapilli_pictures_total") for node in (service, other)]
-    print(f"Two nodes behind nginx drew {shares[0]:.0f} and {shares[1]:.0f} of 20 pictures; {len(pictures)} distinct")
+    print(f"Two nodes behind nginx drew {shares[0]:.0f} and {shares[1]:.0f} pictures, {len(pictures)} distinct")
 
 
 def soak(service: Service) -> None:
@@ -199,13 +187,13 @@ def soak(service: Service) -> None:
         readings.append((int(seconds // 60), service.metric("process_resident_memory_bytes") / 1e6))
         time.sleep(0.2)
     peaks = [max(size for at, size in readings if at == minute) for minute in range(10)]
-    print(f"Peak resident MB in each minute, over {len(readings)} rounds:", *(f"{peak:.1f}" for peak in peaks))
+    print(f"Peak MB in each minute of {len(readings)} rounds:", *(f"{peak:.1f}" for peak in peaks))
 
 
 def main() -> None:
     parts = {part.__name__: part for part in (reads, fan_out, feed, health, stream, nodes, soak)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}. Default: all but soak, which takes 10 minutes")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}. Default: all but the long soak")
     for name in parser.parse_args().parts or list(parts)[:-1]:
         if name not in parts:
             parser.error(f"there is no part {name}")
@@ -213,7 +201,7 @@ def main() -> None:
             # nginx's workers run as nobody.
             os.chmod(folder, 0o755)
             os.chdir(folder)
-            with helpers.Service(*(["--history", 30] if name == "soak" else [])) as service:
+            with helpers.Service(*(["--history", 10] if name == "soak" else [])) as service:
                 parts[name](service)
 
 
