@@ -14,10 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Left out, because they can name other files: VRT, WMS and their kin, netCDF, HDF, Erdas Imagine and ENVI.
+// VRT, WMS and their kin exist to name other files and URLs.
 constexpr std::array<std::string_view, 14> kPlainDrivers{
     "GTiff", "AAIGrid", "GRASSASCIIGrid", "SRTMHGT", "DTED",  "USGSDEM", "XYZ",
     "EHdr",  "BT",      "GSAG",           "GSBG",    "GS7BG", "SAGA",    "PNG"};
+
+constexpr std::array<std::string_view, 2> kDriversIfConfined{"netCDF", "HFA"};
 
 Error reachesOut(const std::string& file, const char* what) {
   return badInput(
@@ -51,8 +53,9 @@ geo::Dataset openPlain(const std::string& file) {
   } catch (const Error& error) {
     Problem problem = error.problem();
     problem.remedy =
-        "Give a whole GeoTIFF, ASCII grid, HGT, DTED, USGS DEM, XYZ, BIL, BT, Surfer or SAGA file. Formats "
-        "that can point to other files, such as VRT and netCDF, are not read here: bake those first.";
+        "Check that it is a whole DEM. Formats that can point to other files, such as VRT, are not read "
+        "here: "
+        "run lapilli bake on those, and give the heightfield.";
     throw badInput(problem);
   }
 }
@@ -70,13 +73,15 @@ void checkRaster(const std::string& file, const fs::path& folder) {
 
 }  // namespace
 
-std::vector<fs::path> allowOnlyPlainRasters() {
+std::vector<fs::path> allowOnlyPlainRasters(bool confined) {
   // PROJ reads this for each new context.
   setenv("PROJ_NETWORK", "OFF", 1);
   const geo::GdalScope gdal;
   for (int index = GDALGetDriverCount() - 1; index >= 0; --index) {
     GDALDriverH driver = GDALGetDriver(index);
-    if (std::ranges::count(kPlainDrivers, GDALGetDriverShortName(driver)) == 0) {
+    const std::string_view name = GDALGetDriverShortName(driver);
+    if (std::ranges::count(kPlainDrivers, name) == 0 &&
+        !(confined && std::ranges::count(kDriversIfConfined, name) > 0)) {
       GDALDeregisterDriver(driver);
       GDALDestroyDriver(driver);
     }

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
@@ -182,6 +183,21 @@ def test_an_ascii_grid_takes_its_sidecar_and_the_geoid(service):
     assert 40 < origin["height"] < 46
 
 
+@pytest.mark.parametrize("name", ["hill.nc", "hill.img", "hill.zip"])
+def test_other_formats_are_taken(service, name):
+    write_dem("hill.tif", 500)
+    if name.endswith(".zip"):
+        with zipfile.ZipFile(name, "w") as archive:
+            archive.write("hill.tif")
+    elif "no Landlock" in service.log.read_text():
+        pytest.skip("This kernel has no Landlock.")
+    else:
+        gdal.Translate(name, "hill.tif")
+    service.call("PUT", "/v1/dems/" + name, Path(name).read_bytes())
+    origin = service.put_scene(terrain={"dem": name, "vertical_datum": "ellipsoid"}).json["origin"]
+    assert origin == pytest.approx({"lon": 15, "lat": 37.75, "height": 500}, abs=0.001)
+
+
 @pytest.mark.parametrize("backend", ["cpu", "mrt"])
 def test_a_picture_is_the_commands_own(backend):
     with Service("--backend", backend) as service:
@@ -296,6 +312,8 @@ def test_a_file_that_is_edited_by_hand_is_picked_up_and_never_overwritten_while_
     assert "line 1" in service.refusal(409, "PATCH", SPRAY, {"rate": 1})
     assert service.call("GET", SCENE).json["emitters"][0]["rate"] == 9
     assert Path("data/etna.json").read_text() == '{"emitters": ['
+    Path("data/etna.json").write_text(json.dumps(scene_of(spray(rate=9))))
+    service.call("PATCH", SPRAY, {"rate": 1})
 
 
 def test_a_second_node_on_the_folder_follows_and_draws_the_same(service):

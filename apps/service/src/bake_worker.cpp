@@ -61,7 +61,7 @@ double statedCells(const Scene& scene) {
 
 std::vector<std::string> work(Job job, const fs::path& root, const fs::path& output) {
   giveWayToTheService();
-  std::vector<fs::path> readable = allowOnlyPlainRasters();
+  std::vector<fs::path> readable = allowOnlyPlainRasters(canConfineFiles());
   readable.push_back(root);
   confine(readable, output);
 

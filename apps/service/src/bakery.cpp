@@ -43,12 +43,6 @@ Terrain readLayers(const fs::path& folder, std::size_t count) {
   return Terrain(std::move(layers));
 }
 
-std::int64_t cellsOf(const Terrain& terrain) {
-  std::int64_t cells = 0;
-  for (const Heightfield& layer : terrain.layers()) cells += std::ssize(layer.heights());
-  return cells;
-}
-
 /// Removes the folders in `parent` in which nothing has changed for `age`.
 void removeStale(const fs::path& parent, std::chrono::duration<double> age,
                  const std::set<std::string>& spared) {
@@ -63,6 +57,12 @@ void removeStale(const fs::path& parent, std::chrono::duration<double> age,
 }
 
 }  // namespace
+
+std::int64_t cellsOf(const Terrain& terrain) {
+  std::int64_t cells = 0;
+  for (const Heightfield& layer : terrain.layers()) cells += std::ssize(layer.heights());
+  return cells;
+}
 
 std::string Bakery::idOf(const Scene& scene) const {
   const std::vector<fs::path> files = data_.terrainFiles(scene);

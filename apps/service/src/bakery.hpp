@@ -12,6 +12,8 @@
 
 namespace lapilli::service {
 
+[[nodiscard]] std::int64_t cellsOf(const Terrain& terrain);
+
 /// Scenes' terrain, baked once and kept on disk and in memory. Threads may share it.
 class Bakery {
  public:

@@ -15,6 +15,12 @@ namespace {
 constexpr std::size_t kMostEasels = 16;
 constexpr auto kKeepUnused = std::chrono::seconds(60);
 
+// Rough, for deciding how many easels to keep.
+constexpr double kBytesPerParticle = 48;
+constexpr double kBytesPerPixel = 48;
+constexpr double kBytesPerCell = 12;
+constexpr double kBytesBesideParticles = 2e9;
+
 void checkSize(const HostFrame& frame, const Limits& limits) {
   if (static_cast<double>(frame.width) * frame.height <= limits.pixels) return;
   throw Refusal(422, {.place = "viewport",
@@ -129,36 +135,33 @@ Renderer::Easel& Renderer::easelFor(const Order& order, const Terrain& terrain) 
   };
   const auto best = std::ranges::max_element(easels_, {}, merit);
   if (best == easels_.end() || merit(*best).first == 0) {
-    const double particles = mostAlive(version.scene);
-    makeRoom(particles, nullptr);
+    const GlLoader loader = context_ ? context_->loader() : nullptr;
     easels_.push_front(
-        {Overlay(version.scene, terrain, context_ ? context_->loader() : nullptr, drawing_.overlay),
-         order.version, particles});
+        {Overlay(version.scene, terrain, loader, drawing_.overlay), order.version, mostAlive(version.scene)});
   } else {
     easels_.splice(easels_.begin(), easels_, best);
   }
 
   Easel& easel = easels_.front();
   if (easel.version != order.version) {
-    easel.particles = mostAlive(version.scene);
-    makeRoom(0, &easel);
     easel.overlay.setScene(version.scene);
     easel.version = order.version;
+    easel.particles = mostAlive(version.scene);
   }
+  easel.bytes = kBytesPerParticle * easel.particles +
+                kBytesPerPixel * order.frame.width * order.frame.height +
+                kBytesPerCell * static_cast<double>(cellsOf(terrain));
+  makeRoom();
   easel.time = time;
   easel.viewer = order.viewer;
   easel.used = Clock::now();
   return easel;
 }
 
-void Renderer::makeRoom(double particles, const Easel* spared) {
-  for (const Easel& easel : easels_) particles += easel.particles;
-  const std::size_t most = spared != nullptr ? kMostEasels : kMostEasels - 1;
-  while (!easels_.empty() && &easels_.back() != spared &&
-         (particles > limits_.particles || easels_.size() > most)) {
-    particles -= easels_.back().particles;
-    easels_.pop_back();
-  }
+void Renderer::makeRoom() {
+  double excess = -kBytesPerParticle * limits_.particles - kBytesBesideParticles;
+  for (const Easel& easel : easels_) excess += easel.bytes;
+  for (; easels_.size() > (excess > 0 ? 1 : kMostEasels); easels_.pop_back()) excess -= easels_.back().bytes;
 }
 
 void Renderer::sweep() {

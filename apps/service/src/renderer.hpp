@@ -46,6 +46,7 @@ class Renderer {
     Overlay overlay;
     VersionPtr version;
     double particles = 0;
+    double bytes = 0;
     double time = 0;
     std::int64_t viewer = 0;
     Clock::time_point used;
@@ -54,7 +55,8 @@ class Renderer {
   void fail(const Order& order, const std::exception& error);
   void draw(const Order& order, const Terrain& terrain);
   [[nodiscard]] Easel& easelFor(const Order& order, const Terrain& terrain);
-  void makeRoom(double particles, const Easel* spared);
+  /// For the first easel, which is about to be drawn on.
+  void makeRoom();
 
   const Drawing& drawing_;
   const Limits& limits_;

@@ -1,6 +1,6 @@
 #include "router.hpp"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include "edits.hpp"
 
@@ -107,6 +107,7 @@ Outcome Router::route(Request& request) {
 void Router::finish(const Request& request, Response& response, double seconds) {
   response.headers +=
       "Cache-Control: private, no-cache\r\nVary: Origin\r\nX-Content-Type-Options: nosniff\r\n";
+  response.with("Date", fmt::format("{:%a, %d %b %Y %T} GMT", fmt::gmtime(std::time(nullptr))));
   if (request.origin && guard_.isListed(*request.origin)) {
     response.with("Access-Control-Allow-Origin", *request.origin)
         .with("Access-Control-Expose-Headers", "ETag, Location");

@@ -193,7 +193,7 @@ SceneStore::Entry SceneStore::reload(const std::string& name) {
       entry.fault.reset();
     }
   } catch (const Error& error) {
-    if (error.kind() == Error::Kind::kFailure) entry.fileDigest.clear();
+    entry.fileDigest.clear();
     entry.fault = error.problem();
     log_.note(fmt::format("{}.json is not served as it stands. {}", name, data_.relative(error.what())));
   }

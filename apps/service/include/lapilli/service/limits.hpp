@@ -25,7 +25,7 @@ struct Limits {
   double idleSeconds = 30;
   double bakeSeconds = 300;
   std::uint64_t uploadBytes = std::uint64_t{2} << 30;
-  double particles = 20e6;  ///< Alive at once in one scene, and held for all pictures together.
+  double particles = 20e6;  ///< Alive at once in one scene.
   double seekSteps = 5e9;   ///< Steps of single particles for one picture.
   double pixels = 4096.0 * 4096;
 };
