@@ -197,7 +197,8 @@ TEST(Landscape, AMountainAtTheEdgeOfTheGroundDoesNotMeltAway) {
       const glm::ivec2 pixel = camera.project({-120, peak - 50, 335});
       return image.rgba[4 * ((image.height - 1 - pixel.y) * image.width + pixel.x)];
     };
-    EXPECT_NEAR(flankWithEdgeAt(peak + 60), flankWithEdgeAt(5000), 8);
+    // The missing side also changes how much sky the flank sees.
+    EXPECT_NEAR(flankWithEdgeAt(peak + 60), flankWithEdgeAt(5000), 20);
   }
 }
 
