@@ -188,13 +188,12 @@ def test_progress_shows_only_on_a_terminal_and_moves_before_the_first_frame():
     os.close(screen)
 
 
-@pytest.mark.parametrize("limit, words", [(resource.RLIMIT_AS, "scene.json: emitters[0]"),
-                                          (resource.RLIMIT_DATA, "particles")], ids=["address space", "data"])
-def test_more_particles_than_memory_holds(limit, words):
+@pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA], ids=["address space", "data"])
+def test_more_particles_than_memory_holds(limit):
     write_scene(spray(rate=2e7, lifetime=10))
     message = refusal("render", "scene.json", "-o", "a.png", "--threads", 2,
                       preexec_fn=lambda: resource.setrlimit(limit, (2 << 30, 2 << 30)))
-    assert words in message and "memory" in message
+    assert "scene.json: emitters[0]" in message and "memory" in message
 
 
 @pytest.mark.parametrize("options, keys, words", [
