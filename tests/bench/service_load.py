@@ -166,7 +166,7 @@ def nodes(service: Service) -> None:
             curl = ["curl", "-fsS", "-d", json.dumps(standard_frame(30)), url + SCENE + "/render"]
             pictures = {subprocess.check_output(curl) for _ in range(20)}
         shares = [node.metric("lapilli_pictures_total") for node in (service, other)]
-    print(f"Two nodes behind nginx drew {shares[0]:.0f} and {shares[1]:.0f} pictures, {len(pictures)} distinct")
+    print(f"Behind nginx, nodes drew {shares[0]:.0f} and {shares[1]:.0f} pictures, {len(pictures)} distinct")
 
 
 def soak(service: Service) -> None:
