@@ -49,6 +49,8 @@ export interface Host {
   /** The ISO 8601 time of scene time 0. Without one, it is when the host was made. */
   setEpoch(epoch: string | undefined): void;
   now(): number;
+  /** Whether its clock only stands for the present, and not for a time that someone chose. */
+  showsPresent(): boolean;
   /** Its ground, as it would be drawn with no exaggeration. Nothing where that is level at height 0. */
   terrain(): Promise<TiledTerrain | undefined>;
   attach(client: HostClient): void;

@@ -1,8 +1,8 @@
 import { LapilliError } from "./error.js";
 import type { Host, HostView } from "./host.js";
 import type { Renderer } from "./renderer.js";
+import { partsFor } from "./service/connect.js";
 import type { Emitter, Options, Particle, Scene, SceneSource, Settings, Stats } from "./types.js";
-import { WasmRenderer } from "./wasm_renderer.js";
 
 /** Live control of one emitter. Changes take effect at the host's present time, and a rewind replays them. */
 export interface EmitterControl {
@@ -160,7 +160,7 @@ export class Layer {
 export async function createLayer(host: Host, scene: SceneSource, options: Options): Promise<Layer> {
   let layer: Layer | undefined;
   try {
-    layer = new Layer(host, await WasmRenderer.create(host, options));
+    layer = new Layer(...(await partsFor(host, scene, options)));
     await layer.setScene(scene);
     return layer;
   } catch (error) {

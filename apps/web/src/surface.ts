@@ -11,8 +11,8 @@ export interface Surface {
 }
 
 export function checkMode(mode: string | undefined): Mode {
-  if (mode === undefined || mode === "scene" || mode === "canvas") return mode ?? "scene";
-  throw new LapilliError(`mode: There is no "${mode}". Choose from scene, canvas.`);
+  if (mode === undefined || mode === "scene" || mode === "canvas" || mode === "stream") return mode ?? "scene";
+  throw new LapilliError(`mode: There is no "${mode}". Choose from scene, canvas, stream.`);
 }
 
 export function hostSurface(gl: WebGL2RenderingContext): Surface {

@@ -13,8 +13,11 @@ export interface Scene extends Omit<file.Scene, "terrain"> {
 /** A scene, or the URL of its file. */
 export type SceneSource = Scene | string | URL;
 
-/** `scene` draws in the host's own context, and `canvas` on a transparent canvas above it. */
-export type Mode = "scene" | "canvas";
+/**
+ * `scene` draws in the host's own context, and `canvas` on a transparent canvas above it. `stream` shows a service's
+ * pictures on such a canvas.
+ */
+export type Mode = "scene" | "canvas" | "stream";
 
 export interface Options {
   mode?: Mode;

@@ -26,6 +26,9 @@ const SCENE_3D = 3;
 /** At 0 the scene's frame would have no inverse. */
 const LEAST_EXAGGERATION = 1e-3;
 
+/** A playing clock that is this near to the machine's is meant to show the present. */
+const PRESENT_SECONDS = 10;
+
 function surfaceOf(scene: Cesium.Scene, options: Options): Surface {
   if (checkMode(options.mode) === "scene") {
     const gl = scene.canvas.getContext("webgl2");
@@ -63,6 +66,14 @@ export class CesiumHost implements Host {
 
   now(): number {
     return this.sceneTime(this.date());
+  }
+
+  showsPresent(): boolean {
+    const { currentTime, startTime, shouldAnimate, multiplier } = this.clock;
+    const behind = this.dates.secondsDifference(this.dates.now(), currentTime);
+    if (shouldAnimate) return multiplier === 1 && Math.abs(behind) < PRESENT_SECONDS;
+    // A new clock stands still at the time when it was made.
+    return currentTime.equals(startTime) && behind >= 0 && behind <= performance.now() / 1000;
   }
 
   async terrain(): Promise<TiledTerrain | undefined> {

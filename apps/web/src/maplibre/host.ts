@@ -1,5 +1,6 @@
 import type { CustomRenderMethodInput, Map } from "maplibre-gl";
 
+import { millisecondsOf } from "../epoch.js";
 import { LapilliError } from "../error.js";
 import type { Host, HostClient, HostFrame } from "../host.js";
 import { type Linearise, type Matrix, mix, multiply, stretchUp } from "../matrix.js";
@@ -56,16 +57,11 @@ export class MapLibreHost implements Host {
   }
 
   setEpoch(epoch: string | undefined): void {
-    // `Date` wants minutes in a time zone.
-    this.epoch =
-      epoch === undefined
-        ? this.added
-        : Date.parse(
-            epoch.replace(
-              /(T.*[+-]\d\d):?(\d\d)?$/,
-              (_, hours: string, minutes?: string) => `${hours}:${minutes ?? "00"}`,
-            ),
-          );
+    this.epoch = epoch === undefined ? this.added : millisecondsOf(epoch);
+  }
+
+  showsPresent(): boolean {
+    return !this.options.clock;
   }
 
   now(): number {
