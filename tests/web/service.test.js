@@ -133,6 +133,28 @@ test("mode stream shows what a page draws itself", async () => {
   assert.ok((await pictureAt(pages[1], time + 100)).every((red) => red === 0));
 });
 
+test("a MapLibre map shows the same streamed as drawn", async () => {
+  const page = await openWorld("maplibre_world");
+  await page.route(`${service.url}/**`, (route) => route.continue());
+  const [own, streamed] = await page.evaluate(
+    async ([url, { lon, lat }]) => {
+      const map = makeMap({ ...styleOf(), terrain: undefined }, { center: [lon, lat], zoom: 12, pitch: 20 });
+      const spots = [];
+      for (const mode of ["scene", "stream"]) {
+        const layer = await overlay(map, url, { mode, clock: () => 9005 });
+        await layer.settled();
+        spots.push(spotOf(await shoot(map), 0));
+        layer.destroy();
+      }
+      return spots;
+    },
+    [sceneUrl, VENT],
+  );
+  await page.close();
+  assert.ok(own.sum > 5);
+  for (const key of ["sum", "x", "y"]) assertNear(streamed[key], own[key], 0.5, key);
+});
+
 test("a scene that cannot be had says why, without the token", async () => {
   const refusal = (url) => pages[0].evaluate((url) => refusalOf(() => join(url)), url);
   assert.match(await refusal(sceneUrl.replace("etna", "absent")), /absent: There is no scene/);
