@@ -49,7 +49,9 @@ void addSquares(const EmitterSettings& settings, EastNorth centre, const Scene& 
   const double range = speed * std::min(speed / std::max(scene.gravity, 1e-9), life);
   const double reach =
       std::min((speed + wind) * life + scene.gravity * life * life / 16, kLongestReachMetres);
-  double half = powerOfTwoFrom(std::clamp(0.6 * range, 64.0, kLongestReachMetres));
+  // Cells shorter than a step's travel would take several rounds of collision in each step.
+  const double quickHalf = speed * scene.step * kCellsASide / 2;
+  double half = powerOfTwoFrom(std::clamp(std::max(0.6 * range, quickHalf), 64.0, kLongestReachMetres));
   for (squares.push_back({centre, half}); half < reach;) {
     half = std::min(4 * half, powerOfTwoFrom(reach));
     squares.push_back({centre, half});

@@ -82,9 +82,12 @@ class Overlay::Impl {
       shown_ = {.thinning = 1};
       return;
     }
-    const gl::StateGuard guard(*capabilities_);
+    auto guard = guardGlPasses(!depths.empty());
+    // Reading the host's state may wait for its drawing, which can go on while the splatter works.
+    if (!guard) glFlush();
     if (!prepare(frame.time, view, depths)) return;
-    glBindFramebuffer(GL_FRAMEBUFFER, guard.hostFramebuffer());
+    if (!guard) guard = std::make_unique<gl::StateGuard>(*capabilities_, gl::StateGuard::Use::kPicture);
+    glBindFramebuffer(GL_FRAMEBUFFER, guard->hostFramebuffer());
     glViewport(0, 0, frame.width, frame.height);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);

@@ -92,7 +92,28 @@ FN Mask operator&&(Mask a, Mask b) { LAPILLI_EACH(Mask, hn::And(a.part[i], b.par
 FN Mask operator||(Mask a, Mask b) { LAPILLI_EACH(Mask, hn::Or(a.part[i], b.part[i])); }
 FN Mask operator!(Mask a) { LAPILLI_EACH(Mask, hn::Not(a.part[i])); }
 
-FN bool anyLane(Mask mask) { return !hn::AllFalse(Floats(), hn::Or(mask.part[0], mask.part[kVectors - 1])); }
+// Highway 1.0 does these a byte or a lane at a time on WebAssembly, which has instructions for them.
+#if HWY_TARGET == HWY_WASM
+FN bool anyLane(hn::Mask<Floats> mask) { return wasm_v128_any_true(mask.raw); }
+FN uint bitsOf(hn::Mask<Floats> mask) { return wasm_i32x4_bitmask(mask.raw); }
+
+FN v128_t orderOf(const std::int32_t* lanes) {
+  return wasm_i32x4_add(wasm_i32x4_mul(wasm_v128_load(lanes), wasm_i32x4_splat(0x04040404)),
+                        wasm_i32x4_splat(0x03020100));
+}
+
+FN hn::Vec<Floats> reorder(hn::Vec<Floats> values, v128_t order) {
+  return {wasm_i8x16_swizzle(values.raw, order)};
+}
+
+FN hn::Vec<Floats> gather(const float* array, hn::Vec<Ints> index) {
+  v128_t values = wasm_v128_load32_zero(array + wasm_i32x4_extract_lane(index.raw, 0));
+  values = wasm_v128_load32_lane(array + wasm_i32x4_extract_lane(index.raw, 1), values, 1);
+  values = wasm_v128_load32_lane(array + wasm_i32x4_extract_lane(index.raw, 2), values, 2);
+  return {wasm_v128_load32_lane(array + wasm_i32x4_extract_lane(index.raw, 3), values, 3)};
+}
+#else
+FN bool anyLane(hn::Mask<Floats> mask) { return !hn::AllFalse(Floats(), mask); }
 
 /// Lane n is bit n.
 FN uint bitsOf(hn::Mask<Floats> mask) {
@@ -100,6 +121,20 @@ FN uint bitsOf(hn::Mask<Floats> mask) {
   hn::StoreMaskBits(Floats(), mask, bytes);
   return bytes[0];
 }
+
+FN auto orderOf(const std::int32_t* lanes) { return hn::SetTableIndices(Floats(), lanes); }
+
+template <class Indices>
+FN hn::Vec<Floats> reorder(hn::Vec<Floats> values, Indices order) {
+  return hn::TableLookupLanes(values, order);
+}
+
+FN hn::Vec<Floats> gather(const float* array, hn::Vec<Ints> index) {
+  return hn::GatherIndex(Floats(), array, index);
+}
+#endif
+
+FN bool anyLane(Mask mask) { return anyLane(hn::Or(mask.part[0], mask.part[kVectors - 1])); }
 
 FN Real operator+(Real a, Real b) { LAPILLI_EACH(Real, hn::Add(a.part[i], b.part[i])); }
 FN Real operator-(Real a, Real b) { LAPILLI_EACH(Real, hn::Sub(a.part[i], b.part[i])); }
@@ -187,16 +222,14 @@ FN UInt bytesOf(Vec3 color) { return byteOf(color.x) | (byteOf(color.y) << 8) | 
 class Packer {
  public:
   FN explicit Packer(Mask chosen) {
-    LAPILLI_FOR_VECTORS(const uint bits = bitsOf(chosen.part[i]);
-                        orders_[i] = hn::SetTableIndices(Floats(), kOrders[bits].data());
+    LAPILLI_FOR_VECTORS(const uint bits = bitsOf(chosen.part[i]); orders_[i] = orderOf(kOrders[bits].data());
                         starts_[i + 1] = starts_[i] + std::popcount(bits))
   }
 
   [[nodiscard]] FN int count() const { return starts_[kVectors]; }
 
   FN void store(Real value, float* to) const {
-      LAPILLI_FOR_VECTORS(hn::StoreU(hn::TableLookupLanes(value.part[i], orders_[i]), Floats(),
-                                     to + starts_[i]))}
+      LAPILLI_FOR_VECTORS(hn::StoreU(reorder(value.part[i], orders_[i]), Floats(), to + starts_[i]))}
 
   FN void store(UInt value, uint* to) const {
     store(uintBitsToFloat(value), reinterpret_cast<float*>(to));
@@ -213,12 +246,12 @@ class Packer {
     return orders;
   }();
 
-  decltype(hn::SetTableIndices(Floats(), kOrders[0].data())) orders_[kVectors];
+  decltype(orderOf(kOrders[0].data())) orders_[kVectors];
   int starts_[kVectors + 1] = {};
 };
 
 FN Real elementOf(const float* array, UInt index) {
-  LAPILLI_EACH(Real, hn::GatherIndex(Floats(), array, asSigned(index.part[i])));
+  LAPILLI_EACH(Real, gather(array, asSigned(index.part[i])));
 }
 FN Pair pairOf(const float* array, UInt index) {
   return {elementOf(array, index), elementOf(array + 1, index)};

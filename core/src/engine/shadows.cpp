@@ -12,7 +12,12 @@ namespace {
 
 using glm::dvec2;
 
+#ifdef __EMSCRIPTEN__
+// One thread sweeps them all, in each frame that the camera moves.
+constexpr double kMostSamples = 1e6;
+#else
 constexpr double kMostSamples = 3e6;
+#endif
 constexpr int kMostRows = 2048;
 constexpr int kLeastRays = 256;
 constexpr int kLeastRows = 64;

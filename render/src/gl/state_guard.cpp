@@ -68,9 +68,13 @@ void guardBufferSlots(Undo& undo, GLenum target, GLenum binding, GLenum startNam
   for (int slot = 0; slot < StateGuard::kBufferSlots; ++slot) {
     GLint64 start = 0;
     GLint64 size = 0;
-    glGetInteger64i_v(startName, slot, &start);
-    glGetInteger64i_v(sizeName, slot, &size);
-    undo.emplace_back([=, buffer = integer(binding, slot)] {
+    const GLint buffer = integer(binding, slot);
+    // In a browser, each of these is a round trip to another process.
+    if (buffer != 0) {
+      glGetInteger64i_v(startName, slot, &start);
+      glGetInteger64i_v(sizeName, slot, &size);
+    }
+    undo.emplace_back([=] {
       if (buffer == 0 || size == 0) return glBindBufferBase(target, slot, buffer);
       glBindBufferRange(target, slot, buffer, start, size);
     });
@@ -137,17 +141,11 @@ void guardViewports(Undo& undo, const Capabilities& can) {
     glDepthRange(0, 1);
     return;
   }
-  const auto setRange = [es = can.es](float from, float to) {
-    es ? glDepthRangef(from, to) : glDepthRange(from, to);
-  };
-  undo.emplace_back(
-      [=, view = integers(GL_VIEWPORT), box = integers(GL_SCISSOR_BOX), range = floats(GL_DEPTH_RANGE)] {
-        glViewport(view[0], view[1], view[2], view[3]);
-        glScissor(box[0], box[1], box[2], box[3]);
-        setRange(range[0], range[1]);
-      });
+  undo.emplace_back([view = integers(GL_VIEWPORT), box = integers(GL_SCISSOR_BOX)] {
+    glViewport(view[0], view[1], view[2], view[3]);
+    glScissor(box[0], box[1], box[2], box[3]);
+  });
   replaceSwitch(undo, GL_SCISSOR_TEST);
-  setRange(0, 1);
 }
 
 void guardBlending(Undo& undo, const Capabilities& can) {
@@ -180,6 +178,9 @@ void guardBlending(Undo& undo, const Capabilities& can) {
   glBlendFunc(GL_ONE, GL_ZERO);
   glBlendEquation(GL_FUNC_ADD);
   glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+}
+
+void guardColours(Undo& undo) {
   for (const auto& [name, set] :
        {std::pair{GL_BLEND_COLOR, glBlendColor}, {GL_COLOR_CLEAR_VALUE, glClearColor}}) {
     undo.emplace_back([setColour = set, was = floats(name)] { setColour(was[0], was[1], was[2], was[3]); });
@@ -193,21 +194,31 @@ void guardDepth(Undo& undo, const Capabilities& can) {
   const auto setClear = [es = can.es](float depth) { es ? glClearDepthf(depth) : glClearDepth(depth); };
   undo.emplace_back([setClear, depth = floats(GL_DEPTH_CLEAR_VALUE)[0]] { setClear(depth); });
   setClear(1);
+  // Later versions have a range for each viewport.
+  if (can.desktopAtLeast(41)) return;
+  const auto setRange = [es = can.es](float from, float to) {
+    es ? glDepthRangef(from, to) : glDepthRange(from, to);
+  };
+  undo.emplace_back([setRange, range = floats(GL_DEPTH_RANGE)] { setRange(range[0], range[1]); });
+  setRange(0, 1);
+}
+
+void guardFaces(Undo& undo) {
+  replace(undo, GL_CULL_FACE_MODE, GL_BACK, glCullFace);
+  replace(undo, GL_FRONT_FACE, GL_CCW, glFrontFace);
+}
+
+void guardRasteriser(Undo& undo, const Capabilities& can) {
   if (can.desktopAtLeast(45)) {
     undo.emplace_back([origin = integer(GL_CLIP_ORIGIN), mode = integer(GL_CLIP_DEPTH_MODE)] {
       glClipControl(origin, mode);
     });
     glClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
   }
-}
-
-void guardRasteriser(Undo& undo, const Capabilities& can) {
   for (const GLenum name : {GL_DEPTH_TEST, GL_STENCIL_TEST, GL_CULL_FACE, GL_DITHER, GL_POLYGON_OFFSET_FILL,
                             GL_RASTERIZER_DISCARD, GL_SAMPLE_ALPHA_TO_COVERAGE, GL_SAMPLE_COVERAGE}) {
     replaceSwitch(undo, name);
   }
-  replace(undo, GL_CULL_FACE_MODE, GL_BACK, glCullFace);
-  replace(undo, GL_FRONT_FACE, GL_CCW, glFrontFace);
   if (!can.es || can.version >= 31) replaceSwitch(undo, GL_SAMPLE_MASK);
   if (can.desktopAtLeast(40) || can.esAtLeast(32)) replaceSwitch(undo, GL_SAMPLE_SHADING);
   if (can.es) return;
@@ -234,7 +245,7 @@ void guardRasteriser(Undo& undo, const Capabilities& can) {
 
 }  // namespace
 
-StateGuard::StateGuard(const Capabilities& capabilities)
+StateGuard::StateGuard(const Capabilities& capabilities, Use use)
     : hostFramebuffer_(integer(GL_DRAW_FRAMEBUFFER_BINDING)) {
   undo_.emplace_back([draw = hostFramebuffer_, read = integer(GL_READ_FRAMEBUFFER_BINDING),
                       renderbuffer = integer(GL_RENDERBUFFER_BINDING)] {
@@ -248,8 +259,11 @@ StateGuard::StateGuard(const Capabilities& capabilities)
   guardTextures(undo_);
   guardViewports(undo_, capabilities);
   guardBlending(undo_, capabilities);
-  guardDepth(undo_, capabilities);
   guardRasteriser(undo_, capabilities);
+  if (use == Use::kPicture) return;
+  guardColours(undo_);
+  guardDepth(undo_, capabilities);
+  guardFaces(undo_);
 }
 
 StateGuard::~StateGuard() {

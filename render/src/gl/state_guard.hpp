@@ -18,7 +18,13 @@ class StateGuard {
   static constexpr int kTextureUnits = 12;
   static constexpr int kBufferSlots = 4;
 
-  explicit StateGuard(const Capabilities& capabilities);
+  /// In a browser most queries are a round trip to another process, so a short pass can ask for fewer.
+  enum class Use {
+    kAny,
+    kPicture,  ///< Only blends textures over the framebuffer: no clearing, depth, culling or constant colour.
+  };
+
+  explicit StateGuard(const Capabilities& capabilities, Use use = Use::kAny);
   StateGuard(const StateGuard&) = delete;
   StateGuard& operator=(const StateGuard&) = delete;
   ~StateGuard();
