@@ -21,7 +21,7 @@ add_executable(lapilli_wasm)
 lapilli_sources(lapilli_wasm wasm)
 set_target_properties(lapilli_wasm PROPERTIES OUTPUT_NAME lapilli SUFFIX .mjs)
 target_link_libraries(lapilli_wasm PRIVATE Lapilli::render)
-target_link_options(lapilli_wasm PRIVATE -O2 --no-entry
+target_link_options(lapilli_wasm PRIVATE -O2 --no-entry -Wno-version-check
   -sEXPORTED_FUNCTIONS=${exports},_lapilli_webgl_loader,_malloc,_free
   -sEXPORTED_RUNTIME_METHODS=GL,HEAPU8,UTF8ToString,stringToNewUTF8
   -sINCOMING_MODULE_JS_API=instantiateWasm -sENVIRONMENT=web -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0

@@ -12,6 +12,8 @@ export default typescript.config(
     extends: typescript.configs.strictTypeChecked,
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
+      // Cesium is not imported, so its plain value classes are passed as literals.
+      "@typescript-eslint/no-unsafe-class-instance-assignment": "off",
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
     },

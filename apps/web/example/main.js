@@ -23,8 +23,12 @@ const viewer = new Cesium.Viewer("globe", {
   homeButton: false,
   navigationHelpButton: false,
   shouldAnimate: true,
+  msaaSamples: 1,
   requestRenderMode: true,
 });
+// For trying things out in the console, with `layer`.
+window.viewer = viewer;
+
 const at = (seconds) =>
   Cesium.JulianDate.addSeconds(Cesium.JulianDate.fromIso8601(EPOCH), seconds, new Cesium.JulianDate());
 Object.assign(viewer.clock, {
@@ -83,5 +87,4 @@ setInterval(() => {
   status.textContent = `${alive.toLocaleString("en")} particles on ${backend}${shown}`;
 }, 1000);
 
-// For trying things out in the console.
-Object.assign(window, { viewer, layer });
+window.layer = layer;

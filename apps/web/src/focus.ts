@@ -1,7 +1,7 @@
 import type { Scene } from "./generated/scene.js";
 import { type Linearise, tangentAt } from "./matrix.js";
 import type { LocalFrame } from "./native/terrain.js";
-import type { LonLat, Vector } from "./types.js";
+import type { LonLat } from "./types.js";
 
 /**
  * Chooses where a host's curved map of the Earth is matched by a flat one: among the emitters, as near as
@@ -32,7 +32,7 @@ export class Focus {
     return (toWorld) => {
       const wanted = this.pointOf(interest);
       const [east, north] = [0, 1].map((axis) => Math.min(Math.max(wanted[axis], this.low[axis]), this.high[axis]));
-      return tangentAt([east, north, 0], (point: Vector) => {
+      return tangentAt([east, north, 0], (point) => {
         const [lon, lat, height] = this.frame.toGeodetic(Float64Array.from(point));
         return toWorld({ lon, lat, height: height - hostZero });
       });

@@ -11,8 +11,8 @@ const BUFFER_SLOTS = 4;
 export function keepingBindings<Result>(gl: WebGL2RenderingContext, work: () => Result): Result {
   if (gl.isContextLost()) return work();
   const undo: (() => void)[] = [];
-  const keep = (name: GLenum, set: (value: never) => void) => {
-    const value = gl.getParameter(name) as never;
+  const keep = (name: GLenum, set: (object: object | null) => void) => {
+    const value = gl.getParameter(name) as object | null;
     undo.push(() => set(value));
   };
 
@@ -35,7 +35,8 @@ export function keepingBindings<Result>(gl: WebGL2RenderingContext, work: () => 
     });
   }
   for (const name of [gl.UNPACK_FLIP_Y_WEBGL, gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL]) {
-    keep(name, (on) => gl.pixelStorei(name, on));
+    const on = gl.getParameter(name) as boolean;
+    undo.push(() => gl.pixelStorei(name, on));
     gl.pixelStorei(name, false);
   }
   const activeUnit = gl.getParameter(gl.ACTIVE_TEXTURE) as GLenum;

@@ -41,9 +41,12 @@ export class TileSampler {
         done++;
         if (performance.now() < sliceEnd) continue;
         onProgress?.(done / total);
+        const paused = performance.now();
         await nextTask();
         this.signal.throwIfAborted();
-        sliceEnd = performance.now() + SLICE_MILLISECONDS;
+        // Between a slow host's frames, short slices would take minutes.
+        const resumed = performance.now();
+        sliceEnd = Math.max(sliceEnd, resumed + Math.min(SLICE_MILLISECONDS + resumed - paused, 1000));
       }
     };
     await Promise.all(Array.from({ length: PARALLEL_REQUESTS }, work)).finally(() => (queue.length = 0));

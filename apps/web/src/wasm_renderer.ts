@@ -129,10 +129,10 @@ export class WasmRenderer implements Renderer {
   }
 
   async prepare(now: () => number): Promise<void> {
-    await Promise.all([this.loading, this.lastRequest]);
+    await Promise.all([this.loading, this.lastRequest].filter((pending) => pending !== undefined));
     await this.comparison;
-    // The slices grow only if the clock keeps undoing their work.
-    for (let budget = STEP_BUDGET, before = now(); ; await nextTask()) {
+    // The slices grow only if the clock keeps undoing their work, or slow frames come between them.
+    for (let budget = STEP_BUDGET, before = now(), paused = Infinity; ;) {
       this.lifetime.signal.throwIfAborted();
       if (this.host.surface.gl.isContextLost()) await this.restoration();
       if (!this.loading && !this.overlay && this.terrain) this.startLoading();
@@ -141,10 +141,12 @@ export class WasmRenderer implements Renderer {
         continue;
       }
       const time = now();
-      if (time !== before) budget *= 2;
+      if (time !== before || performance.now() - paused > USUAL_FRAME_MILLISECONDS) budget *= 2;
       before = time;
       this.overlay?.setStepBudget(budget);
       if (this.overlay?.catchUp(time) ?? true) return;
+      paused = performance.now();
+      await nextTask();
     }
   }
 

@@ -22,6 +22,9 @@ export interface MapLibreOptions extends Options {
 /** At 0 the scene's frame would have no inverse. */
 const LEAST_EXAGGERATION = 1e-3;
 
+/** Farther out, buildings are too small to matter, and the drawn terrain is coarse enough to bury particles. */
+const LEAST_DEPTH_ZOOM = 12;
+
 let layersMade = 0;
 
 /** `isStyleLoaded` also waits for every tile, and `getStyle` gives nothing until layers can be added. */
@@ -136,7 +139,7 @@ export class MapLibreHost implements Host {
     const exaggeration = Math.max(this.map.getTerrain()?.exaggeration ?? 1, LEAST_EXAGGERATION);
     // The world is the scene's frame stretched upwards, so that particles stay round.
     const worldToClip = multiply(this.localToClip(input, linearise, exaggeration), stretchUp(1 / exaggeration));
-    const depths = this.depth?.take(worldToClip) ?? [];
+    const depths = this.depth && this.map.getZoom() >= LEAST_DEPTH_ZOOM ? this.depth.take(worldToClip) : [];
     return { time, width, height, worldToClip, localToWorld: stretchUp(exaggeration), depths };
   }
 

@@ -1,0 +1,145 @@
+// The ground: sampled from Cesium's providers, or baked by the native command.
+import assert from "node:assert/strict";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { test } from "node:test";
+
+import { ROOT } from "./browser.js";
+import { assertNear, files, lapilli, sharedWorld, takeMessage } from "./harness.js";
+
+const page = await sharedWorld("cesium_world");
+
+mkdirSync(`${files}/baked`);
+lapilli("bake", `${ROOT}data/volcano.tif`, "-o", "baked/the volcano.tif", "--size", "2000");
+const CRATER = { lon: 14.3973, lat: 39.2528 };
+const eruption = {
+  seed: 5,
+  terrain: { heightfield: "the volcano.tif" },
+  emitters: [{ name: "vent", preset: "eruption", position: CRATER, rate: 100, speed: [20, 70] }],
+};
+
+for (const [kind, tolerance] of [
+  ["heightmapTerrain", 0.05],
+  ["meshTerrain", 0.4],
+]) {
+  test(`samples a ${kind} whatever the camera does, with progress`, async () => {
+    const { worst, progress } = await page.evaluate(async (kind) => {
+      const widget = makeWidget({ terrainProvider: kind === "meshTerrain" ? meshTerrain(15) : heightmapTerrain() });
+      look(widget, [0, 0, 2e7], [0, 1, 0]);
+      const progress = [];
+      const layer = await overlay(widget, spray({ speed: 60, lifetime: 20 }), {
+        onProgress: (share) => progress.push(share),
+      });
+      const errors = Array.from({ length: 400 }, (_, i) => {
+        const { lon, lat } = lonLatAt(2 * i * Math.sin(i), 2 * i * Math.cos(i));
+        return Math.abs(layer.groundAt(lon, lat) - hillHeight(lon, lat));
+      });
+      return { worst: Math.max(...errors), progress };
+    }, kind);
+    assertNear(worst, 0, tolerance, "The worst error");
+    assert.deepEqual(
+      progress,
+      progress.toSorted((a, b) => a - b),
+    );
+    assert.equal(progress.at(-1), 1);
+  });
+}
+
+test("samples more ground for a new emitter, and all of it again for a new provider", async () => {
+  const result = await page.evaluate(async () => {
+    const widget = makeWidget();
+    const layer = await overlay(widget, {});
+    const far = lonLatAt(20_000, 0);
+    const heights = [];
+    for (const act of [
+      () => undefined,
+      () => layer.addEmitter(spray().emitters[0]),
+      () => layer.addEmitter({ name: "far", position: far, rate: 10 }).burst(7),
+      () => (widget.scene.terrainProvider = heightmapTerrain(() => -30)),
+    ]) {
+      act();
+      await layer.settled();
+      heights.push([SITE, far].map(({ lon, lat }) => layer.groundAt(lon, lat)?.toFixed(1)).join());
+    }
+    return { heights, far: layer.particles(0.05).filter(({ emitter }) => emitter === "far").length };
+  });
+  assert.deepEqual(result, { heights: [",", "1200.0,", "1200.0,800.0", "-30.0,-30.0"], far: 8 });
+});
+
+test("takes a missing tile's parent, but not for one that the server fails to send", async () => {
+  const { height, refusal } = await page.evaluate(async () => {
+    const failing = (statusCode) => {
+      const provider = heightmapTerrain();
+      const request = provider.requestTileGeometry.bind(provider);
+      provider.requestTileGeometry = (x, y, level) =>
+        level > 14 ? Promise.reject({ statusCode }) : request(x, y, level);
+      return overlay(makeWidget({ terrainProvider: provider }), spray());
+    };
+    return { height: (await failing(404)).groundAt(SITE.lon, SITE.lat), refusal: await refusalOf(() => failing(503)) };
+  });
+  assertNear(height, 1200, 0.3);
+  assert.match(refusal, /terrain tile .* cannot be loaded.*503/);
+});
+
+for (const origin of [undefined, { lon: 14.4, lat: 39.25, height: 100 }]) {
+  test(`has the same particles as the native cpu back end, ${origin ? "about another origin" : "from a URL"}`, async () => {
+    writeFileSync(`${files}/baked/scene.json`, `\uFEFF// As typed.\r\n${JSON.stringify({ ...eruption, origin })}`);
+    lapilli("simulate", "baked/scene.json", "--until", "30.01", "--particles", "native.csv", "--backend", "cpu");
+    const native = readFileSync(`${files}/native.csv`, "utf8")
+      .trim()
+      .split(/\r?\n/)
+      .slice(1)
+      .map((row) => row.split(","));
+    const particles = await page.evaluate(async () => {
+      const layer = await overlay(makeWidget(), "/files/baked/scene.json");
+      await layer.settled();
+      return layer.particles(30.01);
+    });
+    takeMessage(page, /heightfield lies/);
+    assert.deepEqual(
+      particles.map(({ id, state }) => `${id} ${state}`),
+      native.map((row) => `${row[1]} ${row[9]}`),
+    );
+    assert.equal(new Set(particles.map(({ state }) => state)).size, 3);
+    particles.forEach(({ id, position, velocity }, i) =>
+      [...position, ...velocity].forEach((value, k) =>
+        assertNear(value, Number(native[i][2 + k]), 1e-4, `Particle ${id}`),
+      ),
+    );
+  });
+}
+
+test("warns, with the offset, where a heightfield given as bytes and the host disagree", async () => {
+  const run = (offset) =>
+    page.evaluate(
+      async ({ scene, offset }) => {
+        const heightfield = new Uint8Array(await (await fetch("/files/baked/the volcano.tif")).arrayBuffer());
+        const widget = makeWidget({ terrainProvider: meshTerrain(0) });
+        window.baked ??= await overlay(widget, { ...scene, terrain: { heightfield } });
+        await window.baked.settled().catch(() => undefined);
+        const terrainProvider = heightmapTerrain((lon, lat) => (baked.groundAt(lon, lat) ?? 0) + offset);
+        await (await overlay(makeWidget({ terrainProvider }), { ...scene, terrain: { heightfield } })).settled();
+      },
+      { scene: eruption, offset },
+    );
+  await run(0);
+  takeMessage(page, /heightfield lies/);
+  assert.deepEqual(page.messages, []);
+  await run(42);
+  assertNear(Number(/lies ([\d.]+) m below/.exec(takeMessage(page, /sink/))[1]), 42, 0.5);
+});
+
+test("says what is wrong with a heightfield", async () => {
+  writeFileSync(`${files}/dem.tif`, readFileSync(`${ROOT}data/volcano.tif`));
+  writeFileSync(`${files}/cut.tif`, readFileSync(`${files}/baked/the volcano.tif`).subarray(0, 50_000));
+  const refusals = await page.evaluate(async (scene) => {
+    const widget = makeWidget();
+    const names = ["/files/dem.tif", "/files/cut.tif", "/page/index.html", "/files/none.tif"];
+    return Promise.all(
+      names.map((heightfield) => refusalOf(() => overlay(widget, { ...scene, terrain: { heightfield } }))),
+    );
+  }, eruption);
+  [/dem.tif: .*lapilli bake/, /cut.tif: .*damaged/, /index.html: .*no GeoTIFF/, /none.tif: .*404/].forEach((cause, i) =>
+    assert.match(refusals[i], cause),
+  );
+  takeMessage(page, /404/);
+});
