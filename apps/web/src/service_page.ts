@@ -1,5 +1,4 @@
 // The script of the page that `lapilli serve` has at /.
-/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- Cesium declares its interfaces as classes. */
 import type * as Library from "cesium";
 
 import { overlay } from "./cesium.js";

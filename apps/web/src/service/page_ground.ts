@@ -1,4 +1,3 @@
-/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- Cesium declares its interfaces as classes. */
 import type * as Library from "cesium";
 
 import type { BakedHeightfield } from "../heightfield_file.js";
