@@ -184,10 +184,15 @@ test("gives the same picture without float blending, and takes the cpu without f
 });
 
 test("falls back to a canvas where Cesium has no WebGL 2 or other internals", async () => {
+  await page.evaluate(async () => {
+    window.old = makeWidget({ contextOptions: { requestWebgl1: true } });
+    await pause(100);
+  });
+  // Cesium's own start on WebGL 1 causes this.
+  takeMessage(page, /INVALID_ENUM/);
   const results = await page.evaluate(async () => {
-    const old = makeWidget({ contextOptions: { requestWebgl1: true } });
     const changed = makeWidget();
-    changed.scene.opaqueFrustumNearOffset = undefined;
+    Object.defineProperty(changed.scene, "opaqueFrustumNearOffset", { value: undefined });
     const results = [];
     for (const widget of [old, changed]) {
       const layer = await overlay(widget, spray());
