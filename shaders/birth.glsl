@@ -1,4 +1,4 @@
-// What follows from a particle's id, and so is never stored. Needs `launcher` and `births`.
+// What follows from a particle's id, and so is never stored. Needs `launcher`, `births` and `tables`.
 
 /// The 32 bytes that are stored.
 struct Particle {
@@ -10,9 +10,20 @@ struct Particle {
 
 FN UInt seedOf(UInt behind) { return scramble(births.newestId - behind) + launcher.key; }
 
+/// A distribution's value at a chance. Knots go by the bits of the tail's chance, so that they crowd where
+/// the values run away.
+FN Real quantileAt(uint table, Real chance) {
+  Mask upper = chance >= 0.5f;
+  UInt place = floatBitsToUint(select(upper, 1.0f - chance, chance + 1.0f / 16777216.0f)) - 0x33800000u;
+  Pair knots = pairOf(tables, (place >> 19) + select(upper, table + kTailKnots, table));
+  return knots.first + (knots.second - knots.first) * (toReal(place & 0x7ffffu) * (1.0f / 524288.0f));
+}
+
 FN Real drawFrom(vec2 range, UInt behind, uint stream) {
   if (range.y == 0.0f) return range.x;
-  return range.x + range.y * randomUnit(seedOf(behind), stream);
+  Real chance = randomUnit(seedOf(behind), stream);
+  if (DISTRIBUTIONS && range.y < 0.0f) return quantileAt(uint(range.x), chance);
+  return range.x + range.y * chance;
 }
 
 FN Real ageOf(UInt behind) { return births.newestAge + toReal(behind) * births.spacing; }
@@ -22,6 +33,14 @@ FN Real restitutionOf(UInt behind) { return drawFrom(launcher.restitution, behin
 FN Real frictionOf(UInt behind) { return drawFrom(launcher.friction, behind, 4u); }
 FN Real drawSize(vec2 range, UInt behind) { return drawFrom(range, behind, 5u); }
 FN Real drawOpacity(vec2 range, UInt behind) { return drawFrom(range, behind, 6u); }
+FN Real tangentialRestitutionOf(UInt behind) { return drawFrom(launcher.tangentialRestitution, behind, 10u); }
+FN Real diameterOf(UInt behind) { return drawFrom(launcher.diameter, behind, 11u); }
+FN Real densityOf(UInt behind) { return drawFrom(launcher.density, behind, 12u); }
+
+/// Whether particles have a diameter and a density, and so quadratic drag.
+FN bool areBodies() { return launcher.density.x != 0.0f; }
+
+FN bool endsOnContact() { return ENDS_ON_CONTACT && launcher.restitution.x < 0.0f; }
 
 /// Even over the cone's solid angle, which by Archimedes is even along its axis.
 FN Vec3 launchVelocity(UInt behind) {

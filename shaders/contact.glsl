@@ -35,6 +35,39 @@ FN Vec3 followTwist(Vec3 velocity, Vec3 normal, Vec3 force, Real twist, Real eas
   return (velocity + normal * turn) * sqrt(kept / (square + turn * turn));
 }
 
+/// A normal tilted at random. It follows from the particle, and coarsely from where and how it lands, so that
+/// back ends which round differently mostly agree.
+FN Vec3 roughNormal(Mover mover, Vec3 normal) {
+  Vec3 position = mover.particle.position;
+  UInt seed = scramble(seedOf(mover.behind) + toUInt(position.x * 4.0f) * 0x9e3779b1u +
+                       toUInt(position.y * 4.0f) * 0x85ebca77u + toUInt(mover.particle.velocity.z));
+  Real tilt = launcher.roughness * sqrt(randomUnit(seed, 1u));
+  Pair around = onCircle(randomUnit(seed, 2u));
+  Real scale = 1.0f / sqrt(normal.x * normal.x + normal.z * normal.z);
+  Vec3 first = Vec3(normal.z, 0.0f, -normal.x) * scale;
+  Vec3 second = Vec3(normal.y * first.z, normal.z * first.x - normal.x * first.z, -normal.y * first.x);
+  return (normal + (first * around.first + second * around.second) * tilt) *
+         (1.0f / sqrt(1.0f + tilt * tilt));
+}
+
+/// The velocity with which a landing leaves rough ground, or ground with a tangential restitution.
+FN Vec3 reboundOf(Mover mover, Vec3 normal, Real friction) {
+  Vec3 arrival = mover.particle.velocity;
+  Vec3 facet = normal;
+  if (launcher.roughness != 0.0f) {
+    facet = roughNormal(mover, normal);
+    // A facet that faces away cannot be hit.
+    facet = select(dot(arrival, facet) < 0.0f, facet, normal);
+  }
+  Real outward = dot(arrival, facet);
+  Real lift = -outward * restitutionOf(mover.behind);
+  Vec3 tangential = arrival - facet * outward;
+  Real kept = max(1.0f - friction * (lift - outward) / max(length(tangential), 1e-20f), 0.0f);
+  if (launcher.tangentialRestitution.x >= 0.0f) kept = tangentialRestitutionOf(mover.behind);
+  Vec3 rebound = tangential * kept + facet * lift;
+  return rebound - normal * (2.0f * min(dot(rebound, normal), 0.0f));
+}
+
 FN Probe slideProbe(Mover mover) {
   Probe probe;
   probe.point = mover.particle.position;
@@ -50,6 +83,10 @@ FN void slideCell(INOUT(Mover) mover, Probe probe, Cell cell) {
   Real slack = probe.slack;
   Vec3 normal = normalOf(cell.slopeEast, cell.slopeNorth);
   Real friction = frictionOf(mover.behind);
+  if (launcher.roughness != 0.0f || launcher.tangentialRestitution.x >= 0.0f) {
+    Mask bounces = mover.searched == 1.0f && dot(arrival, normal) < -kLeastBounce;
+    if (anyLane(bounces)) arrival = select(bounces, reboundOf(mover, normal, friction), arrival);
+  }
 
   // An impact, be it a landing or a concave edge, costs tangential speed in proportion to its impulse.
   Real outward = dot(arrival, normal);
@@ -64,6 +101,7 @@ FN void slideCell(INOUT(Mover) mover, Probe probe, Cell cell) {
   Mask airborne = !cell.solid || lift > clamp(0.3f * speed, 0.02f, 0.25f);
 
   Real drag = dragOf(mover.behind);
+  if (areBodies()) drag = dragPerMetre(mover) * length(velocity - toVec3(world.wind));
   Vec3 force = forceAt(position, drag);
   Vec3 pull = withinPlane(force, normal);
   Real twist = cell.twist;

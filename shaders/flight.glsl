@@ -11,7 +11,7 @@ struct Mover {
   Particle particle;
   UInt behind;
   Real remaining;  // Seconds.
-  Real searched;   // The share of the remaining flight that is known to be clear.
+  Real searched;   // The share of the arc that is known to be clear. 1 on the ground, just after a landing.
 };
 
 /// The exact motion under a constant force and linear drag, as a parabola from 0 to 1:
@@ -21,6 +21,7 @@ struct Arc {
   Vec3 bend;
   Vec3 kick;
   Real meanDecay;
+  Real duration;
 };
 
 /// `means` are `decayMeans(drag * duration)`.
@@ -31,22 +32,82 @@ FN Arc arcOf(Vec3 velocity, Vec3 force, Real drag, Real duration, Pair means) {
   arc.bend = force * (duration * duration * means.second);
   arc.kick = (force - velocity * drag) * glide;
   arc.meanDecay = means.first;
+  arc.duration = duration;
   return arc;
 }
 
 /// The share of an arc's time that is left at `s`. Drag covers the first part of the way sooner.
 FN Real timeLeft(Arc arc, Real s) { return (1.0f - s) * (1.0f + s * (1.0f - arc.meanDecay)); }
 
-/// The acceleration of a particle at rest: gravity along the ellipsoid's normal, and the wind's push.
-FN Vec3 forceAt(Vec3 position, Real drag) {
+/// Gravity, along the ellipsoid's normal.
+FN Vec3 weightAt(Vec3 position) {
   Real leanEast = (position.x + anchor.x) * world.curvature.x;
   Real leanNorth = (position.y + anchor.y) * world.curvature.y;
   Real weight = (0.5f * (leanEast * leanEast + leanNorth * leanNorth) - 1.0f) * world.gravity;
-  return Vec3(leanEast * weight, leanNorth * weight, weight) + toVec3(world.wind) * drag;
+  return Vec3(leanEast * weight, leanNorth * weight, weight);
 }
+
+/// The acceleration of a particle at rest: its weight, and the wind's push.
+FN Vec3 forceAt(Vec3 position, Real drag) { return weightAt(position) + toVec3(world.wind) * drag; }
 
 FN Arc flightOf(Mover mover, Real drag, Pair means) {
   return arcOf(mover.particle.velocity, forceAt(mover.particle.position, drag), drag, mover.remaining, means);
+}
+
+/// Kilograms a cubic metre. A look-up would cost a third of the step, so the troposphere has a polynomial,
+/// fitted from -1 to 11 km.
+FN Real airDensityAt(Vec3 position) {
+  if (world.airDensity >= 0.0f) return world.airDensity;
+  Real east = position.x + anchor.x;
+  Real north = position.y + anchor.y;
+  Real x = (position.z + (anchor.z + world.altitude)) * 1e-4f +
+           (east * east * (0.5e-4f * world.curvature.x) + north * north * (0.5e-4f * world.curvature.y));
+  Real square = x * x;
+  Real density =
+      (1.2249995f - 1.1760242f * x) + square * ((0.4336308f - 0.0743746f * x) + 0.0052786f * square);
+  Mask beyond = abs(x - 0.5f) > 0.6f;
+  if (anyLane(beyond)) {
+    Real place = clamp(x * (1e4f / kAirSpacing) - kLowestAir / kAirSpacing, 0.0f, float(kAirKnots - 2));
+    Pair knots = pairOf(tables, toUInt(place));
+    density = select(beyond, knots.first + (knots.second - knots.first) * (place - floor(place)), density);
+  }
+  return density;
+}
+
+/// A sphere's deceleration divided by the square of its airspeed.
+FN Real dragPerMetre(Mover mover) {
+  return 0.75f * dragOf(mover.behind) / max(diameterOf(mover.behind) * densityOf(mover.behind), 1e-6f) *
+         airDensityAt(mover.particle.position);
+}
+
+/// The most that an arc may change its own (drag x duration). Beyond it, a step is flown in several arcs.
+const float kMostDragChange = 0.01f;
+
+/// The (drag x duration) of the linear drag that stands in for quadratic drag over an arc. It is right to
+/// second order, and has the true terminal speed at any step.
+FN Real meanBraking(Vec3 airspeed, Vec3 weight, Real perMetre, Real duration) {
+  return sqrt(1.0f + (2.0f * duration) * length(airspeed + weight * (0.5f * duration)) * perMetre) - 1.0f;
+}
+
+FN Real hasteOf(Vec3 change, Real perMetre) {
+  return perMetre * (abs(change.x) + abs(change.y) + abs(change.z));
+}
+
+FN Arc bodyFlightOf(Mover mover) {
+  Vec3 wind = toVec3(world.wind);
+  Vec3 airspeed = mover.particle.velocity - wind;
+  Vec3 weight = weightAt(mover.particle.position);
+  Real perMetre = dragPerMetre(mover);
+  Real duration = mover.remaining;
+  Real braking = meanBraking(airspeed, weight, perMetre, duration);
+  Mask abrupt = hasteOf(weight * duration - airspeed * braking, perMetre * duration) > kMostDragChange;
+  if (anyLane(abrupt)) {
+    Real haste = hasteOf(weight - airspeed * (perMetre * length(airspeed)), perMetre);
+    duration = select(abrupt, min(sqrt(kMostDragChange / max(haste, 1e-20f)), duration), duration);
+    braking = meanBraking(airspeed, weight, perMetre, duration);
+  }
+  Real drag = braking * (1.0f / max(duration, 1e-20f));
+  return arcOf(mover.particle.velocity, weight + wind * drag, drag, duration, decayMeans(braking));
 }
 
 FN void moveBy(INOUT(Mover) mover, Vec3 shift, Vec3 kick, Real remaining, Mask moves) {
@@ -79,10 +140,17 @@ FN Mover beginStep(Particle particle, UInt behind, float duration, Pair usual) {
   mover.searched = 0.0f;
 
   if (anyLane(flying)) {
-    Real drag = dragOf(behind);
-    Pair means = usual;
-    if (launcher.drag.y != 0.0f || anyLane(newborn)) means = decayMeans(drag * mover.remaining);
-    Arc arc = flightOf(mover, drag, means);
+    Arc arc;
+    Real left = 0.0f;
+    if (areBodies()) {
+      arc = bodyFlightOf(mover);
+      left = mover.remaining - arc.duration;
+    } else {
+      Real drag = dragOf(behind);
+      Pair means = usual;
+      if (launcher.drag.y != 0.0f || anyLane(newborn)) means = decayMeans(drag * mover.remaining);
+      arc = flightOf(mover, drag, means);
+    }
     Real lowest = particle.position.z + min(0.0f, arc.along.z + min(0.0f, arc.bend.z));
     Mask clear = lowest > world.highest - anchor.z;
     if (anyLane(flying && !clear)) {
@@ -90,7 +158,7 @@ FN Mover beginStep(Particle particle, UInt behind, float duration, Pair usual) {
       clear = clear ||
               (travel < world.reach && lowest > max(ceilingAt(particle.position), world.lowest - anchor.z));
     }
-    moveBy(mover, arc.along + arc.bend, arc.kick, 0.0f, flying && clear);
+    moveBy(mover, arc.along + arc.bend, arc.kick, left, flying && clear);
   }
   return mover;
 }
@@ -120,6 +188,7 @@ FN Real shareWithin(Real move, Real low, Real high) {
 }
 
 FN Arc flightOf(Mover mover) {
+  if (areBodies()) return bodyFlightOf(mover);
   Real drag = dragOf(mover.behind);
   return flightOf(mover, drag, decayMeans(drag * mover.remaining));
 }
@@ -159,9 +228,10 @@ FN void sweepCell(INOUT(Mover) mover, Arc arc, Probe probe, Cell cell) {
 
   Real s = from + rest * select(hits, numerator / max(denominator, 1e-30f), exit);
   s = select(arrives, 1.0f, min(s, 1.0f));
-  moveBy(mover, (arc.along + arc.bend * s) * s, arc.kick * s, mover.remaining * timeLeft(arc, s),
-         hits || arrives);
-  mover.searched = select(hits, 0.0f, s);
+  Real left = arc.duration * timeLeft(arc, s);
+  if (areBodies()) left = left + (mover.remaining - arc.duration);
+  moveBy(mover, (arc.along + arc.bend * s) * s, arc.kick * s, left, hits || arrives);
+  mover.searched = select(hits, 1.0f, select(arrives, 0.0f, s));
   Vec3 reached = mover.particle.position;
   Real ground = heightIn(cell, reached.x - here.x, reached.y - here.y);
   mover.particle.position.z = select(hits, ground, select(arrives, max(reached.z, ground), reached.z));
@@ -174,5 +244,9 @@ FN void sweepCell(INOUT(Mover) mover, Arc arc, Probe probe, Cell cell) {
   mover.particle.contactAge =
       select(first, max(ageOf(mover.behind) - mover.remaining, 0.0f), mover.particle.contactAge);
   mover.particle.state = select(hits, kSliding, mover.particle.state);
+  if (endsOnContact()) {
+    mover.particle.state = select(hits, kEnded, mover.particle.state);
+    mover.remaining = select(hits, 0.0f, mover.remaining);
+  }
   lose(mover, buried || (arrives && !cell.solid && reached.z < world.lowest - anchor.z));
 }

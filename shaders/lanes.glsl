@@ -14,6 +14,8 @@
 
 #ifndef STIFF_DRAG
 #define STIFF_DRAG true
+#define DISTRIBUTIONS true
+#define ENDS_ON_CONTACT true
 #endif
 
 // Functions, so that both sides are evaluated and no branch is made.

@@ -19,6 +19,14 @@ const float kFlying = 1.0f;
 const float kSliding = 2.0f;
 const float kResting = 3.0f;
 
+// The array `tables` starts with the standard atmosphere's density by altitude. Quantiles follow.
+const float kLowestAir = -5000.0f;
+const float kAirSpacing = 100.0f;
+const int kAirKnots = 912;
+
+/// The quantiles of one tail, at 16 chances in each doubling from 2^-24 to 1/2, and one to spare.
+const uint kTailKnots = 370u;
+
 /// One heightfield within the array of heights. Its rows run from the south.
 struct Layer {
   vec2 corner;    // The south-western cell centre.
@@ -43,25 +51,31 @@ struct World {
   float seam;   // The largest step in the ground where layers meet.
   float step;   // Seconds.
   int layerCount;
+  float airDensity;  // Negative for the standard atmosphere.
+  float altitude;    // The origin's, above sea level.
+  vec2 unused;
   Layer layers[kMaxLayers];  // Finest first.
 };
 
-/// How particles are born and how they move. Each vec2 is a low end and a width.
+/// How particles are born and how they move. Each vec2 is a number that a particle draws: a low end and a
+/// width, or where its quantiles start in `tables` and -1.
 struct Launcher {
   vec3 anchor;  // Positions are offsets from here, to keep their precision far from the origin.
   uint key;     // A hash of the scene's seed and the emitter's name.
   vec3 vent;
   float versine;  // 1 - cos(cone angle)
   vec3 axis;
-  uint idStride;  // Between neighbouring slots.
-  vec3 across;    // A unit vector at right angles to the axis.
-  float unused;
+  uint idStride;    // Between neighbouring slots.
+  vec3 across;      // A unit vector at right angles to the axis.
+  float roughness;  // The tangent of the ground's greatest tilt at a bounce.
   vec2 speed;
   vec2 lifetime;
-  vec2 restitution;
+  vec2 restitution;  // Negative where the first contact ends a particle.
   vec2 friction;
-  vec2 drag;
-  vec2 unusedPair;
+  vec2 drag;                   // Per second or, for a body, the drag coefficient.
+  vec2 tangentialRestitution;  // Negative where friction decides.
+  vec2 diameter;
+  vec2 density;  // 0 unless particles are bodies.
 };
 
 /// Evenly spaced births. A particle is known by how many ids it lies behind the newest.
@@ -91,7 +105,7 @@ const int kOpacityCurve = 1;
 const int kColorCurve = 2;
 
 struct Appearance {
-  vec2 size;  // A low end and a width.
+  vec2 size;  // Drawn like a launcher's numbers.
   vec2 opacity;
   Curve curves[3];  // Over life.
 };

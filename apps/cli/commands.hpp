@@ -8,6 +8,7 @@ namespace lapilli::cli {
 void addBakeCommand(CommandLine& commandLine);
 void addInitCommand(CommandLine& commandLine);
 void addInfoCommand(CommandLine& commandLine);
+void addMergeCommand(CommandLine& commandLine);
 void addRenderCommand(CommandLine& commandLine);
 void addServeCommand(CommandLine& commandLine);
 void addSimulateCommand(CommandLine& commandLine);

@@ -19,6 +19,7 @@ ExitStatus run(int argc, const char* const* argv) {
     addInfoCommand(commandLine);
     addRenderCommand(commandLine);
     addSimulateCommand(commandLine);
+    addMergeCommand(commandLine);
     addServeCommand(commandLine);
     return commandLine.run(argc, argv);
   } catch (const Error& error) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <initializer_list>
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/particle.hpp>
@@ -24,6 +25,14 @@ inline constexpr double kLatestTime = 1e9;
 
 /// A file name's extension in lower case, with its dot.
 [[nodiscard]] std::string extensionOf(const std::string& name);
+
+/// Takes an option's value as a file's name, which may not be empty.
+[[nodiscard]] inline auto pathInto(std::filesystem::path& path) {
+  return [&path](const std::string& text) {
+    if (text.empty()) throw badInput({.cause = "The name is empty.", .remedy = "Name a file."});
+    path = text;
+  };
+}
 
 /// "I/N", where I counts from 0.
 [[nodiscard]] Shard parseShard(std::string_view text);

@@ -1,63 +1,75 @@
 #include <fmt/core.h>
 
-#include <lapilli/core/framing.hpp>
-#include <lapilli/core/output_file.hpp>
+#include <algorithm>
 #include <lapilli/core/scene_file.hpp>
+#include <lapilli/geo/results.hpp>
+#include <lapilli/render/survey.hpp>
 
 #include "commands.hpp"
 #include "console.hpp"
 #include "engine.hpp"
 #include "option_values.hpp"
-#include "particle_csv.hpp"
 
 namespace lapilli::cli {
 namespace {
 
+using Scope = Survey::Scope;
+
 struct Request {
   std::string scene;
-  double until = 0;
-  std::optional<std::string> particles;
+  RunSettings run;
+  ResultFiles files{.stream = writeResult};
   bool json = false;
   OverlayOptions engine;
 };
 
-std::string parseCsvName(const std::string& name) {
-  if (name == "-" || extensionOf(name) == ".csv") return name;
-  throw badInput({name, "", "The name does not tell a format that Lapilli writes.",
-                  "End it in .csv, or give - for CSV on standard output."});
+/// A long past that no file needs is left out, so that a late time costs no more than one lifetime.
+Scope scopeOf(const Request& request, const Results& results, const Survey& survey) {
+  constexpr std::int64_t kCheapPast = 100'000;
+  if (results.needImpacts()) return Scope::kImpacts;
+  const double until = request.run.until;
+  const bool cheap = survey.count(until, Scope::kAll) <= 2 * survey.count(until, Scope::kLiving) + kCheapPast;
+  return cheap || !request.files.rests.empty() ? Scope::kAll : Scope::kLiving;
 }
 
-ExitStatus simulate(const Request& request) {
-  const Scene scene = readScene(request.scene);
-  const bool toStdout = request.particles == "-";
-  std::optional<OutputFile> file;
-  if (request.particles && !toStdout) file.emplace(*request.particles);
-  const Terrain terrain = terrainOf(scene);
-  Engine engine(scene, terrain, request.engine);
+void noteMissingMasses(const Scene& scene) {
+  const auto massless =
+      std::ranges::find_if(scene.emitters, [](const Emitter& emitter) { return !emitter.settings.body; });
+  if (massless == scene.emitters.end()) return;
+  note(fmt::format("The emitter \"{}\" has no diameter in its drag, so each of its particles counts as 1 kg.",
+                   massless->name));
+}
 
-  std::optional<ParticleCsv> csv;
-  if (toStdout) csv.emplace(scene, terrain.frame(), writeResult);
-  if (file) csv.emplace(scene, terrain.frame(), [&file](std::string_view text) { file->write(text); });
-  std::array<std::int64_t, 3> byContact{};
-  std::int64_t alive = 0;
+ExitStatus simulate(Request request) {
+  const ResultFiles& files = request.files;
+  const Scene scene = readScene(request.scene);
+  const Terrain terrain = terrainOf(scene);
+  request.engine.shard = request.run.shard.value_or(Shard());
+  const std::optional<HeadlessContext> context = contextFor(request.engine);
+  const GlLoader loader = context ? context->loader() : nullptr;
+  Survey survey(scene, terrain, loader, request.engine);
+  request.run.backend = nameOf(survey.backend());
+  Results results(scene, terrain, request.run, files);
+  if (results.needImpacts() || !files.rests.empty()) noteMissingMasses(scene);
+
+  const double until = request.run.until;
+  const Scope scope = scopeOf(request, results, survey);
   {
-    const double expected = expectedAlive(scene, request.until) / request.engine.shard.count + 1;
+    const auto total = static_cast<double>(survey.count(until, scope));
+    double done = 0;
     ProgressBar progress("Simulating");
     progress.update(0);
-    engine.overlay().particlesAt(request.until, [&](std::span<const Particle> batch) {
-      if (csv) csv->add(batch);
-      for (const Particle& particle : batch) ++byContact[static_cast<std::size_t>(particle.contact)];
-      alive += std::ssize(batch);
-      progress.update(alive / expected);
+    survey.run(until, scope, [&](std::span<const Fate> fates) {
+      results.add(fates);
+      progress.update((done += static_cast<double>(fates.size())) / total);
     });
   }
-  if (file) file->commit();
-  if (toStdout) return ExitStatus::kDone;
-  const char* summary =
-      request.json ? "{{\"time\": {}, \"alive\": {}, \"flying\": {}, \"sliding\": {}, \"resting\": {}}}\n"
-                   : "At {} s, {} alive: {} flying, {} sliding, {} resting.\n";
-  writeResult(
-      fmt::format(fmt::runtime(summary), request.until, alive, byContact[0], byContact[1], byContact[2]));
+  if (!files.tracks.empty())
+    results.add(sampleTracks(scene, terrain, loader, request.engine, until, request.run.trackCount));
+  const Summary summary = results.finish(survey.count(until, Scope::kAll));
+  const bool streamed =
+      files.particles == "-" || files.impacts == "-" || files.rests == "-" || files.tracks == "-";
+  if (!streamed) writeResult(request.json ? summary.json() : summary.text());
   return ExitStatus::kDone;
 }
 
@@ -71,13 +83,29 @@ void addSimulateCommand(CommandLine& commandLine) {
   command.option(
       "SCENE", "FILE", "The scene file", [&r](Text text) { r.scene = text; }, Command::Times::kOnce);
   command.option(
-      "--until", "T", "Scene seconds", [&r](Text text) { r.until = parseNumber(text, 0, kLatestTime); },
+      "--until", "T", "Scene seconds", [&r](Text text) { r.run.until = parseNumber(text, 0, kLatestTime); },
       Command::Times::kOnce);
-  command.option("--particles", "F.csv", "Where to write the particles alive at T; - for standard output",
-                 [&r](Text text) { r.particles = parseCsvName(text); });
-  command.option("--shard", "I/N", "Only particles whose id is I modulo N",
-                 [&r](Text text) { r.engine.shard = parseShard(text); });
-  command.flag("--json", "Print the counts as JSON", r.json);
+  command.option("--particles", "F",
+                 "Those alive at T: .csv, .gpkg, .geojson, or - for CSV on standard output",
+                 pathInto(r.files.particles));
+  command.option("--impacts", "F", "First contacts with the ground, in the same formats",
+                 pathInto(r.files.impacts));
+  command.option("--rests", "F", "Where particles stop, in the same formats", pathInto(r.files.rests));
+  command.option("--tracks", "F", "A sample of trajectories, in the same formats or as .czml",
+                 pathInto(r.files.tracks));
+  command.option("--track-count", "N", "The size of that sample. Default: 100",
+                 [&r](Text text) { r.run.trackCount = parseWholeNumber(text, 1, 10000); });
+  command.option("--deposit", "F.tif", "A map of impacts, resting mass, greatest energy and earliest arrival",
+                 pathInto(r.files.deposit));
+  command.option("--cell", "M", "The side of the deposit's cells. Default: the terrain's",
+                 [&r](Text text) { r.run.depositCell = parseNumber(text, 0.001, 1e6); });
+  command.option("--map", "F.png", "The impacts over a hillshade", pathInto(r.files.map));
+  command.option("--zones", "POLYGONS", "Count hits and energy in each polygon of a GIS file",
+                 pathInto(r.run.zones));
+  command.option("--zone-table", "F.csv", "Also write those counts to a file", pathInto(r.files.zoneTable));
+  command.option("--shard", "I/N", "Only particles whose id is I modulo N, as parts for merge",
+                 [&r](Text text) { r.run.shard = parseShard(text); });
+  command.flag("--json", "Print the summary as JSON", r.json);
   addEngineOptions(command, r.engine);
   command.action([request] { return simulate(*request); });
 }

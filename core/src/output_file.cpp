@@ -106,6 +106,19 @@ OutputFile::~OutputFile() {
   if (drafts().paths.erase(draft_) != 0) fs::remove(draft_, ignored);
 }
 
+const fs::path& OutputFile::vacantPath() {
+  if (draft_ == destination_) {
+    throw badInput(
+        {target_.string(), "", "This format cannot be written to a device or a pipe.", "Name a file."});
+  }
+  if (unnamed_ >= 0) close(std::exchange(unnamed_, -1));
+  const std::lock_guard lock(drafts().mutex);
+  if (drafts().paths.erase(draft_) != 0) fs::remove(draft_);
+  draft_ = hiddenNameBeside(destination_) += target_.extension();
+  drafts().paths.insert(draft_);
+  return draft_;
+}
+
 void OutputFile::write(std::string_view bytes) {
   if (stream_ == nullptr) stream_ = std::fopen(draft_.c_str(), "wb");
   if (stream_ == nullptr || std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size() ||

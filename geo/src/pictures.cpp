@@ -64,6 +64,10 @@ std::string greyPng(std::span<const std::uint16_t> values, int columns, int rows
   return png(values.data(), GDT_UInt16, 1, columns, rows);
 }
 
+std::string rgbaPng(std::span<const std::uint8_t> values, int columns, int rows) {
+  return png(values.data(), GDT_Byte, 4, columns, rows);
+}
+
 std::string hillshadePng(const Heightfield& heightfield) {
   const Grid& grid = heightfield.grid();
   const int step = ceilDivide(std::max(grid.columns, grid.rows), 2048);

@@ -102,6 +102,21 @@ TEST(SceneFile, ReadsBackWhatItWrites) {
   EXPECT_THAT(text, HasSubstr(R"({"heightfield": "fine.tif"})"));
 }
 
+TEST(SceneFile, ReadsBodiesAndDistributionsAndWritesThemBack) {
+  const Scene scene = parse(withEmitter(R"("preset": "eruption", "roughness": 10, "on_impact": {"kill": true},
+      "drag": {"diameter": {"weibull": {"scale": 0.2, "shape": 2, "min": 0.1}}, "coefficient": [0.6, 1]},
+      "tangential_restitution": {"normal": {"mean": 0.9, "sd": 0.2}}, "size": {"lognormal": {"median": 2, "sigma": 1}},
+      "revisions": [{"time": 1, "drag": {"linear": 2}, "tangential_restitution": null}])"));
+  const Emitter& emitter = scene.emitters.at(0);
+  EXPECT_EQ(emitter.settings.linearDrag, Range(0));
+  EXPECT_EQ(emitter.settings.body,
+            (Body{{{Distribution::Shape::kWeibull, 0.2, 2}, 0.1, 1e5}, 2500, {0.6, 1}}));
+  EXPECT_EQ(emitter.settings.tangentialRestitution.value_or(0).high, 1);
+  EXPECT_NEAR(emitter.settings.size.scale.quantile(0.8413447), 2 * 2.7182818, 1e-5);
+  EXPECT_FALSE(emitter.revisions.at(0).settings.body);
+  EXPECT_EQ(parse(formatScene(scene, "site")), scene);
+}
+
 TEST(SceneFile, EveryPresetStartsAValidScene) {
   ASSERT_THAT(presetNames(), testing::IsSupersetOf({"eruption", "fountain"}));
   for (const std::string& preset : presetNames()) {
@@ -166,8 +181,14 @@ TEST(SceneFile, RefusalsNameThePlaceTheCauseAndARemedy) {
       {withEmitter(R"("preset": "eruptoin")"), "emitters[0].preset", "Did you mean \"eruption\""},
       {withEmitter(R"("blend": "sorted")"), "emitters[0].blend", "not supported"},
       {withEmitter(R"("motion": "analytic")"), "emitters[0].motion", "not supported"},
-      {withEmitter(R"("drag": {"diameter": 1})"), "emitters[0].drag.diameter", "not supported"},
-      {withEmitter(R"("on_impact": {})"), "emitters[0].on_impact", "not supported"},
+      {withEmitter(R"("drag": {"diameter": 1, "linear": 1})"), "emitters[0].drag", "linear alone"},
+      {withEmitter(R"("speed": {"normal": {"mean": 9, "sd": 1, "min": 90}})"), "emitters[0].speed",
+       "Next to none"},
+      {withEmitter(R"("speed": {"log_normal": {}})"), "emitters[0].speed.log_normal", "lognormal"},
+      {withEmitter(R"("size": {"scale": 2})"), "emitters[0].size", "over_life"},
+      {withEmitter(R"("restitution": {"normal": {"mean": 1, "sd": 1, "max": 2}})"),
+       "emitters[0].restitution.normal.max", "out of range"},
+      {withEmitter(R"("on_impact": {"emit": "a"})"), "emitters[0].on_impact.emit", "not supported"},
       {withEmitter(R"("revisions": [{"time": 2}, {"time": 1}])"), "emitters[0].revisions[1]",
        "order of time"},
   };

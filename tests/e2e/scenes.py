@@ -24,12 +24,14 @@ def write_raster(name, heights, cell, centre=(0, 0), crs=None, metadata=None):
     raster.GetRasterBand(1).WriteArray(heights)
 
 
-def write_heightfield(name="ground.tif", up=lambda east, north: 0 * east, cells=101, cell=10.0):
+def write_heightfield(name="ground.tif", up=lambda east, north: 0 * east, cells=101, cell=10.0, origin=ORIGIN,
+                      metadata=None):
     axis = (np.arange(cells) - (cells - 1) / 2) * cell
-    lon, lat, height = ORIGIN
+    lon, lat, height = origin
     write_raster(name, up(*np.meshgrid(axis, -axis)), cell,
                  crs=f"+proj=ortho +lon_0={lon} +lat_0={lat} +datum=WGS84",
-                 metadata={"LAPILLI_FORMAT": "1", "LAPILLI_ORIGIN": f"{lon},{lat},{height}"})
+                 metadata={"LAPILLI_FORMAT": "1", "LAPILLI_ORIGIN": f"{lon},{lat},{height}",
+                           **(metadata or {})})
 
 
 def write_scene(*emitters, **keys):
@@ -60,3 +62,7 @@ def read_png(name):
 def read_csv(name):
     with open(name, newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
+
+
+def columns(rows, *names):
+    return np.array([[float(row[name]) for name in names] for row in rows])

@@ -5,7 +5,7 @@ import numpy as np
 import pyproj
 import pytest
 from harness import lapilli, refusal
-from scenes import ORIGIN, ball, read_csv, spray, write_scene
+from scenes import ORIGIN, ball, columns, read_csv, spray, write_scene
 
 HEADER = "emitter,id,east,north,up,v_east,v_north,v_up,age,state,lon,lat,height\n"
 
@@ -15,15 +15,11 @@ def particles(until, *options):
     return read_csv("out.csv")
 
 
-def numbers(rows, *columns):
-    return np.array([[float(row[column]) for column in columns] for row in rows])
-
-
 def test_a_throw_follows_its_parabola():
     write_scene(ball(direction=[-3, 0, 4], speed=5), gravity=10)
     (row,) = particles(1.505)
     assert (row["emitter"], row["id"], row["state"]) == ("ball", "0", "flying")
-    assert numbers([row], "east", "north", "up", "v_east", "v_north", "v_up", "age")[0] == pytest.approx(
+    assert columns([row], "east", "north", "up", "v_east", "v_north", "v_up", "age")[0] == pytest.approx(
         [-3 * 1.505, 0, 50 + 4 * 1.505 - 5 * 1.505**2, -3, 0, 4 - 15.05, 1.505], abs=1e-3)
 
 
@@ -33,9 +29,9 @@ def test_geodetic_columns_agree_with_proj_to_a_fifth_of_a_millimetre():
     to_local = pyproj.Transformer.from_pipeline(
         "+proj=pipeline +step +proj=cart +ellps=WGS84 +step +proj=topocentric +ellps=WGS84 "
         "+lon_0={} +lat_0={} +h_0={}".format(*ORIGIN))
-    local = np.transpose(to_local.transform(*numbers(rows, "lon", "lat", "height").T))
+    local = np.transpose(to_local.transform(*columns(rows, "lon", "lat", "height").T))
     assert len(rows) > 1000
-    assert np.abs(local - numbers(rows, "east", "north", "up")).max() < 2e-4
+    assert np.abs(local - columns(rows, "east", "north", "up")).max() < 2e-4
 
 
 def test_rows_go_by_name_then_id_and_shards_partition_them():
@@ -53,7 +49,7 @@ def test_counts_match_the_rows():
     counts = {state: states.count(state) for state in ("flying", "sliding", "resting")}
     assert min(counts.values()) > 0
     assert json.loads(lapilli("simulate", "scene.json", "--until", 20, "--json").stdout) == {
-        "time": 20, "alive": len(states), **counts}
+        "time": 20, "born": 4001, "alive": len(states), **counts, "ended": 1, "lost": 0}
 
 
 def test_header_stands_alone_when_nothing_lives():

@@ -33,11 +33,13 @@ struct WholeWriter {
 struct SpanKernel : GroundKernel {
   Launcher launcher;
   Births births;
+  const float* tables;
 
   FN SpanKernel(const Plan& plan, const Span& span)
       : GroundKernel(plan, span.style->launcher.anchor),
         launcher(span.style->launcher),
-        births(span.births) {}
+        births(span.births),
+        tables(plan.tables()->values().data()) {}
 
 #include "shaders/birth.glsl"
 

@@ -6,8 +6,13 @@
 /// The `cpu` back end. The functions here run the shared kernel on the best instruction set at hand.
 namespace lapilli::cpu {
 
-/// Steps a span of at most `kPieceSlots` particles by `duration` seconds, in place.
-void stepSpan(const engine::Plan& plan, const engine::Span& span, float duration, Ring ring);
+/// Steps a span of at most `kPieceSlots` particles by `duration` seconds, in place. A particle that meets the
+/// ground for the first time is also copied, as it arrives, to its slot of `contacts`, if that has any.
+void stepSpan(const engine::Plan& plan, const engine::Span& span, float duration, Ring ring,
+              Ring contacts = {});
+
+/// The kilograms of each particle of a span of bodies.
+void weighSpan(const engine::Plan& plan, const engine::Span& span, double* masses);
 
 /// Fills the columns `rays` of a horizon's table of slopes.
 void sweepRays(const engine::Plan& plan, const engine::Fan& fan, engine::Interval rays, float* slopes);

@@ -22,6 +22,8 @@
 #define INOUT(Type) Type&  // NOLINT(bugprone-macro-parentheses)
 #define LAYER_COUNT world.layerCount
 #define STIFF_DRAG true
+#define DISTRIBUTIONS true
+#define ENDS_ON_CONTACT true
 
 // Runs a statement for each vector `i` of a value. With a loop, GCC would keep the values in memory.
 #define LAPILLI_FOR_VECTORS(...)    \

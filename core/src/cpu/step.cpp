@@ -1,6 +1,7 @@
 // Most particles finish a step in the first pass. The rest are packed into two queues, of flying and of
 // sliding ones, so that the costly rounds near the ground run on full vectors.
 #include <bit>
+#include <numbers>
 #include <utility>
 
 #include "cpu/kernels.hpp"
@@ -101,7 +102,7 @@ struct Queues {
 };
 
 template <bool kInAir>
-HWY_NOINLINE void runRound(StepKernel& kernel, Queues& queues, bool last, Ring ring) {
+HWY_NOINLINE void runRound(StepKernel& kernel, Queues& queues, bool last, Ring ring, Ring contacts) {
   Queue& queue = kInAir ? queues.flying : queues.sliding;
   const int size = queue.restart();
   for (int first = 0; first < size; first += kLanes) {
@@ -111,7 +112,10 @@ HWY_NOINLINE void runRound(StepKernel& kernel, Queues& queues, bool last, Ring r
     if constexpr (kInAir) {
       const StepKernel::Arc arc = kernel.flightOf(mover);
       const StepKernel::Probe probe = kernel.sweepProbe(mover, arc);
+      const Mask untouched = valid && mover.particle.contactAge < 0.0F;
       kernel.sweepCell(mover, arc, probe, kernel.cellAhead(probe));
+      if (contacts.floats != nullptr)
+        scatter(mover.particle, slots, untouched && mover.particle.contactAge >= 0.0F, contacts);
     } else {
       const StepKernel::Probe probe = kernel.slideProbe(mover);
       kernel.slideCell(mover, probe, kernel.cellAhead(probe));
@@ -123,7 +127,7 @@ HWY_NOINLINE void runRound(StepKernel& kernel, Queues& queues, bool last, Ring r
 
 }  // namespace
 
-void stepSpan(const Plan& plan, const Span& span, float duration, Ring ring) {
+void stepSpan(const Plan& plan, const Span& span, float duration, Ring ring, Ring contacts) {
   thread_local Queues threadQueues;
   Queues& queues = threadQueues;
   StepKernel kernel(plan, span);
@@ -141,8 +145,23 @@ void stepSpan(const Plan& plan, const Span& span, float duration, Ring ring) {
     queues.add(mover, walk.slots(), within);
   }
   for (int round = 1; !queues.flying.empty() || !queues.sliding.empty(); ++round) {
-    runRound<true>(kernel, queues, round >= kernel.kMaxRounds, ring);
-    runRound<false>(kernel, queues, round >= kernel.kMaxRounds, ring);
+    runRound<true>(kernel, queues, round >= kernel.kMaxRounds, ring, contacts);
+    runRound<false>(kernel, queues, round >= kernel.kMaxRounds, ring, contacts);
+  }
+}
+
+void weighSpan(const Plan& plan, const Span& span, double* masses) {
+  SpanKernel kernel(plan, span);
+  for (std::int64_t first = 0; first < span.indices.size(); first += kLanes) {
+    const UInt behind = span.behindAt(span.indices.begin + first) - laneNumbers() * kernel.launcher.idStride;
+    float diameters[kLanes];
+    float densities[kLanes];
+    store(kernel.diameterOf(behind), diameters);
+    store(kernel.densityOf(behind), densities);
+    for (int lane = 0; lane < kLanes && first + lane < span.indices.size(); ++lane) {
+      const double diameter = diameters[lane];
+      masses[first + lane] = std::numbers::pi / 6 * diameter * diameter * diameter * densities[lane];
+    }
   }
 }
 
@@ -153,9 +172,14 @@ HWY_AFTER_NAMESPACE();
 namespace lapilli::cpu {
 
 HWY_EXPORT(stepSpan);
+HWY_EXPORT(weighSpan);
 
-void stepSpan(const engine::Plan& plan, const engine::Span& span, float duration, Ring ring) {
-  HWY_DYNAMIC_DISPATCH(stepSpan)(plan, span, duration, ring);
+void stepSpan(const engine::Plan& plan, const engine::Span& span, float duration, Ring ring, Ring contacts) {
+  HWY_DYNAMIC_DISPATCH(stepSpan)(plan, span, duration, ring, contacts);
+}
+
+void weighSpan(const engine::Plan& plan, const engine::Span& span, double* masses) {
+  HWY_DYNAMIC_DISPATCH(weighSpan)(plan, span, masses);
 }
 
 }  // namespace lapilli::cpu

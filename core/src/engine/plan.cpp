@@ -31,11 +31,12 @@ std::vector<Event> eventsUntil(std::vector<Event> events, double time) {
 }
 
 /// No particle of a launcher is ever faster than this.
-double topSpeed(const Launcher& launcher, const Scene& scene, float lowestGround) {
-  const double launch = launcher.speed.x + launcher.speed.y;
+double topSpeed(const EmitterSettings& settings, const Launcher& launcher, const Scene& scene,
+                float lowestGround) {
+  const double launch = settings.speed.high;
   const double wind =
       launcher.drag == vec2(0) ? 0 : std::hypot(scene.wind.east, scene.wind.north, scene.wind.up);
-  const double life = launcher.lifetime.x + launcher.lifetime.y;
+  const double life = settings.lifetime.high;
   const double drop = std::max(launcher.anchor.z + launcher.vent.z - lowestGround, 0.0F);
   return 2 * wind +
          std::min(launch + scene.gravity * life, std::sqrt(launch * launch + 2 * scene.gravity * drop));
@@ -43,7 +44,8 @@ double topSpeed(const Launcher& launcher, const Scene& scene, float lowestGround
 
 }  // namespace
 
-EmitterPlan::EmitterPlan(const Scene& scene, int indexInScene, const Terrain& terrain, Shard shard)
+EmitterPlan::EmitterPlan(const Scene& scene, int indexInScene, const Terrain& terrain, Shard shard,
+                         Tables& tables)
     : source_(scene.emitters[indexInScene]), indexInScene_(indexInScene), shard_(shard), schedule_(source_) {
   const uint key = keyOf(scene.seed, source_.name);
   const std::string place = fmt::format("emitters[{}]", indexInScene);
@@ -56,11 +58,12 @@ EmitterPlan::EmitterPlan(const Scene& scene, int indexInScene, const Terrain& te
                           revision == 0 ? place + ".position"
                                         : fmt::format("{}.revisions[{}].position", place, revision - 1));
     }
-    Style style{launcherOf(settings, vent, revision == 0 ? vec3(vent.east, vent.north, vent.up) : anchor()),
-                before != nullptr && lookAlike(*before, settings)
-                    ? styles_.back().appearance
-                    : std::make_shared<Appearance>(appearanceOf(settings)),
-                settings.blend};
+    Style style{
+        launcherOf(settings, vent, revision == 0 ? vec3(vent.east, vent.north, vent.up) : anchor(), tables),
+        before != nullptr && lookAlike(*before, settings)
+            ? styles_.back().appearance
+            : std::make_shared<Appearance>(appearanceOf(settings, tables)),
+        settings.blend};
     style.launcher.key = key;
     style.launcher.idStride = shard.count;
     styles_.push_back(std::move(style));
@@ -97,8 +100,8 @@ void EmitterPlan::addSpans(Interval indices, const Window& window, std::vector<S
   for (const BirthRun& run : runsOf(indices)) {
     const std::int64_t born = run.bornBy(window.to);
     if (born == run.ids.begin) break;
-    const Interval wanted = indicesOf(run.aliveAt(window.aliveAt).within({0, born})).within(indices);
-    if (wanted.empty()) continue;
+    const Interval wanted = indicesOf({run.bornBy(window.aliveAt - run.longestLife), born}).within(indices);
+    if (wanted.empty() || window.aliveAt + timeTolerance(window.aliveAt) >= run.clearedAt) continue;
     // Counted from the run's newest, whatever part is asked for, so that every part rounds alike.
     const Births births{static_cast<uint>(born - 1), static_cast<uint>(born - run.bornBy(window.from)),
                         static_cast<float>(std::max(window.to - run.birthOf(born - 1), 0.0)),
@@ -128,7 +131,7 @@ Plan::Plan(const Scene& scene, Terrain terrain, Shard shard, const Plan* earlier
   }
   emitters_.reserve(scene.emitters.size());
   for (int index = 0; index < static_cast<int>(scene.emitters.size()); ++index) {
-    emitters_.emplace_back(scene, index, terrain_, shard);
+    emitters_.emplace_back(scene, index, terrain_, shard, *tables_);
   }
   std::ranges::sort(emitters_, {}, nameOf);
 
@@ -136,10 +139,12 @@ Plan::Plan(const Scene& scene, Terrain terrain, Shard shard, const Plan* earlier
   double fastest = 0;
   if (!emitters_.empty()) reach_.low = reach_.high = emitters_.front().anchor();
   for (const EmitterPlan& emitter : emitters_) {
-    for (const Style& style : emitter.styles()) {
+    for (int revision = 0; revision < std::ssize(emitter.styles()); ++revision) {
+      const Style& style = emitter.styles()[revision];
+      const EmitterSettings& settings = settingsOf(emitter.source(), revision);
       const Launcher& launcher = style.launcher;
-      const double speed = topSpeed(launcher, scene, lowest);
-      const auto range = static_cast<float>(speed * (launcher.lifetime.x + launcher.lifetime.y) + 1);
+      const double speed = topSpeed(settings, launcher, scene, lowest);
+      const auto range = static_cast<float>(speed * settings.lifetime.high + 1);
       const vec2 vent(launcher.anchor + launcher.vent);
       reach_ = {glm::min(reach_.low, vent - range), glm::max(reach_.high, vent + range)};
       fastest = std::max(fastest, speed);
@@ -154,6 +159,9 @@ Plan::Plan(const Scene& scene, Terrain terrain, Shard shard, const Plan* earlier
   world_ = ground_->world();
   world_.wind = {scene.wind.east, scene.wind.north, scene.wind.up};
   world_.gravity = static_cast<float>(scene.gravity);
+  world_.airDensity = static_cast<float>(scene.airDensity.value_or(-1));
+  world_.altitude = static_cast<float>(terrain_.frame().origin().height -
+                                       terrain_.layers().front().geoidHeight().value_or(0));
   world_.step = static_cast<float>(step_);
 }
 
@@ -197,7 +205,8 @@ std::optional<std::size_t> Plan::find(const std::string& name) const {
 bool Plan::continues(const Plan& earlier, const EmitterPlan& emitter, const EmitterPlan& ancestor,
                      std::int64_t tick) const {
   return step_ == earlier.step_ && world_.wind == earlier.world_.wind &&
-         world_.gravity == earlier.world_.gravity && emitter.agreesUntil(ancestor, timeOf(tick));
+         world_.gravity == earlier.world_.gravity && world_.airDensity == earlier.world_.airDensity &&
+         emitter.agreesUntil(ancestor, timeOf(tick));
 }
 
 }  // namespace lapilli::engine

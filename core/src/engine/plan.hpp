@@ -34,7 +34,7 @@ struct Span {
   }
 };
 
-/// The seconds that a pass covers, and the time at which its particles must be alive to matter.
+/// The seconds that a pass covers, and the time that its particles must live to see, to matter.
 struct Window {
   double from = 0;
   double to = 0;
@@ -44,7 +44,7 @@ struct Window {
 /// One emitter, ready to run. A particle's index counts this shard's ids; its slot is `index % capacity`.
 class EmitterPlan {
  public:
-  EmitterPlan(const Scene& scene, int indexInScene, const Terrain& terrain, Shard shard);
+  EmitterPlan(const Scene& scene, int indexInScene, const Terrain& terrain, Shard shard, Tables& tables);
 
   [[nodiscard]] const Emitter& source() const { return source_; }
   [[nodiscard]] int indexInScene() const { return indexInScene_; }
@@ -55,6 +55,9 @@ class EmitterPlan {
 
   /// From the oldest index that may be alive at `time` to the newest.
   [[nodiscard]] Interval aliveAt(double time) const { return indicesOf(schedule_.aliveAt(time)); }
+
+  /// Every index that is born by `time`.
+  [[nodiscard]] Interval bornBy(double time) const { return {aliveAt(-1).end, aliveAt(time).end}; }
 
   /// When the first of `indices` is born.
   [[nodiscard]] double firstBirthOf(Interval indices) const;
@@ -91,6 +94,8 @@ class Plan {
 
   [[nodiscard]] const Terrain& terrain() const { return terrain_; }
   [[nodiscard]] const std::shared_ptr<const PackedGround>& ground() const { return ground_; }
+  [[nodiscard]] std::shared_ptr<const Tables> sharedTables() const { return tables_; }
+  [[nodiscard]] const Tables* tables() const { return tables_.get(); }
   [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] const std::string& file() const { return file_; }
 
@@ -135,6 +140,7 @@ class Plan {
   double step_;
   std::vector<EmitterPlan> emitters_;
   std::shared_ptr<const PackedGround> ground_;
+  std::shared_ptr<Tables> tables_ = std::make_shared<Tables>();
   World world_{};
   Extent reach_;
   std::array<bool, 2> blends_{};

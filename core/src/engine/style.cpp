@@ -10,7 +10,7 @@ namespace {
 
 static_assert(kMaxSegments == kMaxCurveKeys - 1);
 
-vec2 lowAndWidth(Range range) { return {range.low, range.high - range.low}; }
+constexpr vec2 kAbsent(-1, 0);
 
 vec3 toVector(double value) { return vec3(static_cast<float>(value)); }
 vec3 toVector(Color color) { return {color.red, color.green, color.blue}; }
@@ -31,7 +31,8 @@ Curve curveOf(const std::vector<Key<Value>>& keys) {
 
 }  // namespace
 
-Launcher launcherOf(const EmitterSettings& settings, Enu vent, vec3 anchor) {
+Launcher launcherOf(const EmitterSettings& settings, Enu vent, vec3 anchor, Tables& tables) {
+  const std::optional<Body>& body = settings.body;
   const Enu& heading = settings.direction;
   const glm::dvec3 axis = glm::dvec3(heading.east, heading.north, heading.up) /
                           std::hypot(heading.east, heading.north, heading.up);
@@ -41,16 +42,21 @@ Launcher launcherOf(const EmitterSettings& settings, Enu vent, vec3 anchor) {
           .versine = static_cast<float>(2 * std::pow(std::sin(glm::radians(settings.coneAngle) / 2), 2)),
           .axis = axis,
           .across = glm::normalize(glm::cross(axis, notParallel)),
-          .speed = lowAndWidth(settings.speed),
-          .lifetime = lowAndWidth(settings.lifetime),
-          .restitution = lowAndWidth(settings.restitution),
-          .friction = lowAndWidth(settings.friction),
-          .drag = lowAndWidth(settings.linearDrag)};
+          .roughness = static_cast<float>(std::tan(glm::radians(settings.roughness))),
+          .speed = tables.add(settings.speed),
+          .lifetime = tables.add(settings.lifetime),
+          .restitution = settings.onImpact.kill ? kAbsent : tables.add(settings.restitution),
+          .friction = tables.add(settings.friction),
+          .drag = tables.add(body ? body->dragCoefficient : settings.linearDrag),
+          .tangentialRestitution =
+              settings.tangentialRestitution ? tables.add(*settings.tangentialRestitution) : kAbsent,
+          .diameter = body ? tables.add(body->diameter) : vec2(0),
+          .density = body ? tables.add(body->density) : vec2(0)};
 }
 
-Appearance appearanceOf(const EmitterSettings& settings) {
-  return {lowAndWidth(settings.size.scale),
-          lowAndWidth(settings.opacity.scale),
+Appearance appearanceOf(const EmitterSettings& settings, Tables& tables) {
+  return {tables.add(settings.size.scale),
+          tables.add(settings.opacity.scale),
           {curveOf(settings.size.overLife), curveOf(settings.opacity.overLife), curveOf(settings.color)}};
 }
 

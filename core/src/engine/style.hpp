@@ -3,7 +3,7 @@
 #include <lapilli/core/scene.hpp>
 #include <memory>
 
-#include "engine/uniforms.hpp"
+#include "engine/tables.hpp"
 
 namespace lapilli::engine {
 
@@ -15,9 +15,9 @@ struct Style {
 };
 
 /// Leaves `key` and `idStride` to the caller.
-[[nodiscard]] Launcher launcherOf(const EmitterSettings& settings, Enu vent, vec3 anchor);
+[[nodiscard]] Launcher launcherOf(const EmitterSettings& settings, Enu vent, vec3 anchor, Tables& tables);
 
-[[nodiscard]] Appearance appearanceOf(const EmitterSettings& settings);
+[[nodiscard]] Appearance appearanceOf(const EmitterSettings& settings, Tables& tables);
 
 /// The start of an emitter's random numbers, the same on every machine.
 [[nodiscard]] uint keyOf(std::int64_t seed, const std::string& name);

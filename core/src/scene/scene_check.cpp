@@ -16,6 +16,10 @@ namespace {
 constexpr double kShortestVector = 1e-12;
 
 void checkRange(const Range& range, const KeyPath& path) {
+  if (range.distribution && !(range.low < range.high)) {
+    path.refuse("Next to none of the distribution lies between its min and max.",
+                "Widen them, and check the units.");
+  }
   if (range.low <= range.high) return;
   path.refuse(fmt::format("The range runs backwards, from {} to {}.", range.low, range.high),
               "Write [low, high].");
@@ -54,6 +58,13 @@ void checkSettings(const EmitterSettings& settings, const KeyPath& path) {
   checkRange(settings.speed, {path, "speed"});
   checkRange(settings.lifetime, {path, "lifetime"});
   checkRange(settings.linearDrag, {path, "drag.linear"});
+  if (settings.body) {
+    checkRange(settings.body->diameter, {path, "drag.diameter"});
+    checkRange(settings.body->density, {path, "drag.density"});
+    checkRange(settings.body->dragCoefficient, {path, "drag.coefficient"});
+  }
+  if (settings.tangentialRestitution)
+    checkRange(*settings.tangentialRestitution, {path, "tangential_restitution"});
   checkRange(settings.restitution, {path, "restitution"});
   checkRange(settings.friction, {path, "friction"});
   checkLook(settings.size, {path, "size"});

@@ -133,19 +133,76 @@ struct Codec<Position> {
   }
 };
 
-template <>
-struct Codec<Range> {
+struct ShapeKeys {
+  const char* name;
+  const char* centre;
+  const char* spread;
+};
+
+/// In the order of `Distribution::Shape`.
+constexpr std::array<ShapeKeys, 3> kShapeKeys{
+    {{"normal", "mean", "sd"}, {"lognormal", "median", "sigma"}, {"weibull", "scale", "shape"}}};
+
+/// A per-particle number, whose distribution is cut off at `Most` unless it says otherwise.
+template <int Most>
+struct Drawn {
   static Range decode(const Json& json) {
-    return json.is_array() ? Range(json[0], json[1]) : Range(json.get<double>());
+    if (!json.is_object()) return json.is_array() ? Range(json[0], json[1]) : Range(json.get<double>());
+    const ShapeKeys& keys =
+        *std::ranges::find_if(kShapeKeys, [&](const ShapeKeys& one) { return json.contains(one.name); });
+    const Json& numbers = json[keys.name];
+    return {{static_cast<Distribution::Shape>(&keys - kShapeKeys.data()), numbers[keys.centre],
+             numbers[keys.spread]},
+            numbers.value("min", 0.0),
+            numbers.value("max", double{Most})};
   }
   static Json encode(const Range& value) {
-    return value.low == value.high ? Json(value.low) : Json{value.low, value.high};
+    if (!value.distribution) return value.low == value.high ? Json(value.low) : Json{value.low, value.high};
+    const ShapeKeys& keys = kShapeKeys.at(static_cast<std::size_t>(value.distribution->shape));
+    Json numbers{{keys.centre, value.distribution->centre}, {keys.spread, value.distribution->spread}};
+    const Range uncut(*value.distribution, 0, Most);
+    if (value.low != uncut.low) numbers["min"] = value.low;
+    if (value.high != uncut.high) numbers["max"] = value.high;
+    return {{keys.name, std::move(numbers)}};
   }
 };
 
-struct LinearDrag {
-  static Range decode(const Json& json) { return Codec<Range>::decode(json["linear"]); }
-  static Json encode(const Range& value) { return {{"linear", Codec<Range>::encode(value)}}; }
+using Share = Drawn<1>;
+using Lifetime = Drawn<86400>;
+
+template <>
+struct Codec<Range> : Drawn<100000> {};
+
+struct OptionalShare : Share {
+  static std::optional<Range> decode(const Json& json) {
+    return json.is_null() ? std::nullopt : std::optional(Share::decode(json));
+  }
+  static Json encode(const std::optional<Range>& value) { return value ? Share::encode(*value) : Json(); }
+};
+
+constexpr std::array kBodyFields{field<&Body::diameter>("diameter"), field<&Body::density>("density"),
+                                 field<&Body::dragCoefficient>("coefficient")};
+
+/// One key for two members.
+constexpr Field<EmitterSettings> kDragField{
+    "drag",
+    [](const Json& json, EmitterSettings& into) {
+      into.linearDrag = json.contains("linear") ? Codec<Range>::decode(json["linear"]) : Range();
+      into.body.reset();
+      if (json.contains("diameter")) readFields(kBodyFields, json, into.body.emplace());
+    },
+    [](const EmitterSettings& from) -> Json {
+      if (!from.body) return {{"linear", Codec<Range>::encode(from.linearDrag)}};
+      return writeFields(kBodyFields, {{"diameter", Codec<Range>::encode(from.body->diameter)}}, *from.body);
+    },
+    [](const EmitterSettings& a, const EmitterSettings& b) {
+      return a.linearDrag == b.linearDrag && a.body == b.body;
+    }};
+
+template <>
+struct Codec<OnImpact> {
+  static OnImpact decode(const Json& json) { return {json.value("kill", false)}; }
+  static Json encode(const OnImpact& value) { return {{"kill", value.kill}}; }
 };
 
 struct TimeOrNever {
@@ -188,18 +245,19 @@ struct ColorOverLife {
   }
 };
 
-constexpr std::array kLookFields{field<&Look::overLife>("over_life"), field<&Look::scale>("scale")};
+template <class Scale>
+struct LookOf {
+  static constexpr std::array kFields{field<&Look::overLife>("over_life"),
+                                      field<&Look::scale, Scale>("scale")};
 
-template <>
-struct Codec<Look> {
   static Look decode(const Json& json) {
-    if (!json.is_object()) return {Codec<Range>::decode(json), {}};
+    if (!json.contains("over_life")) return {Scale::decode(json), {}};
     Look look;
-    readFields(kLookFields, json, look);
+    readFields(kFields, json, look);
     return look;
   }
   static Json encode(const Look& look) {
-    return look.overLife.empty() ? Codec<Range>::encode(look.scale) : writeFields(kLookFields, {}, look);
+    return look.overLife.empty() ? Scale::encode(look.scale) : writeFields(kFields, {}, look);
   }
 };
 
@@ -291,13 +349,16 @@ constexpr std::array kSettingsFields{
     field<&EmitterSettings::rate>("rate"),
     field<&EmitterSettings::start>("start"),
     field<&EmitterSettings::stop, TimeOrNever>("stop"),
-    field<&EmitterSettings::lifetime>("lifetime"),
-    field<&EmitterSettings::linearDrag, LinearDrag>("drag"),
-    field<&EmitterSettings::restitution>("restitution"),
+    field<&EmitterSettings::lifetime, Lifetime>("lifetime"),
+    kDragField,
+    field<&EmitterSettings::restitution, Share>("restitution"),
+    field<&EmitterSettings::tangentialRestitution, OptionalShare>("tangential_restitution"),
     field<&EmitterSettings::friction>("friction"),
-    field<&EmitterSettings::size>("size"),
+    field<&EmitterSettings::roughness>("roughness"),
+    field<&EmitterSettings::onImpact>("on_impact"),
+    field<&EmitterSettings::size, LookOf<Codec<Range>>>("size"),
     field<&EmitterSettings::color, ColorOverLife>("color"),
-    field<&EmitterSettings::opacity>("opacity"),
+    field<&EmitterSettings::opacity, LookOf<Share>>("opacity"),
     field<&EmitterSettings::blend>("blend"),
 };
 

@@ -37,6 +37,10 @@ void KernelInputs::bind(const engine::Plan& plan) {
     heights_.upload(capabilities_, plan.ground()->values());
     ground_ = plan.ground();
   }
+  if (tablesHeld_.get() != plan.tables()) {
+    tables_.upload(capabilities_, plan.tables()->values());
+    tablesHeld_ = plan.sharedTables();
+  }
   // There is no padding, and a false difference only costs time.
   // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
   if (std::memcmp(&world_, &plan.world(), sizeof world_) != 0) {
@@ -44,6 +48,7 @@ void KernelInputs::bind(const engine::Plan& plan) {
     world_ = plan.world();
   }
   gl::bindTexture(kHeightsUnit, heights_.texture());
+  gl::bindTexture(kTablesUnit, tables_.texture());
   glBindBufferBase(GL_UNIFORM_BUFFER, kWorldSlot, worldBuffer_);
 }
 
@@ -53,6 +58,7 @@ gl::Program KernelInputs::makeProgram(const engine::Plan& plan, gl::ProgramSourc
   gl::Program program = gl::makeProgram(capabilities_, source);
   glUseProgram(program);
   for (const auto& [name, unit] : {std::pair{"heights", kHeightsUnit},
+                                   {"tables", kTablesUnit},
                                    {"positions", kPositionsUnit},
                                    {"velocities", kVelocitiesUnit},
                                    {"slopes", kSlopesUnit},

@@ -7,7 +7,14 @@
 namespace lapilli::particles {
 
 // Where the passes find their inputs.
-enum TextureUnit { kHeightsUnit, kPositionsUnit, kVelocitiesUnit, kSlopesUnit, kHostDistancesUnit };
+enum TextureUnit {
+  kHeightsUnit,
+  kPositionsUnit,
+  kVelocitiesUnit,
+  kSlopesUnit,
+  kHostDistancesUnit,
+  kTablesUnit
+};
 enum BlockSlot { kWorldSlot, kSpanSlot, kAppearanceSlot };
 
 /// An array of floats that a shader reads with `elementOf`.
@@ -40,6 +47,8 @@ class KernelInputs {
   gl::Capabilities capabilities_;
   std::shared_ptr<const engine::PackedGround> ground_;
   FloatArray heights_;
+  std::shared_ptr<const engine::Tables> tablesHeld_;
+  FloatArray tables_;
   gl::Buffer worldBuffer_;
   engine::World world_{};
 };

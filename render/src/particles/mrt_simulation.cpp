@@ -13,37 +13,10 @@ namespace {
 // A driver queues a long seek whole, and may hold its memory or give up on it.
 constexpr int kStepsPerFlush = 32;
 
-/// Defines that leave out of the shader what no emitter uses.
-std::vector<std::string> featuresOf(const Plan& plan) {
-  const auto define = [&](const char* name, const auto& needs) {
-    const bool needed = std::ranges::any_of(plan.emitters(), [&](const EmitterPlan& emitter) {
-      return std::ranges::any_of(emitter.styles(), needs, &Style::launcher);
-    });
-    return std::string(name) + (needed ? " true" : " false");
-  };
-  return {define("VARIED_LIFETIME", [](const Launcher& one) { return one.lifetime.y != 0; }),
-          define("VARIED_RESTITUTION", [](const Launcher& one) { return one.restitution.y != 0; }),
-          define("VARIED_FRICTION", [](const Launcher& one) { return one.friction.y != 0; }),
-          define("VARIED_DRAG", [](const Launcher& one) { return one.drag.y != 0; }),
-          define("STIFF_DRAG",
-                 [&](const Launcher& one) { return (one.drag.x + one.drag.y) * plan.world().step > 0.24F; })};
-}
-
 }  // namespace
 
-MrtSimulation::Target::Target(const SlotLayout& layout)
-    : textures(layout), framebuffer(gl::makeFramebuffer({textures.positions, textures.velocities})) {}
-
 MrtSimulation::MrtSimulation(std::shared_ptr<const Plan> plan, KernelInputs& inputs)
-    : inputs_(inputs),
-      vertexArray_(gl::makeVertexArray()),
-      instanceBuffer_(gl::makeBuffer(GL_ARRAY_BUFFER, sizeof(Instance), nullptr, GL_STREAM_DRAW)) {
-  for (GLuint attribute = 0; attribute < sizeof(Instance) / sizeof(glm::uvec4); ++attribute) {
-    glEnableVertexAttribArray(attribute);
-    glVertexAttribIPointer(attribute, 4, GL_UNSIGNED_INT, sizeof(Instance),
-                           reinterpret_cast<const void*>(attribute * sizeof(glm::uvec4)));
-    glVertexAttribDivisor(attribute, 1);
-  }
+    : inputs_(inputs), pass_(inputs) {
   setPlan(std::move(plan));
 }
 
@@ -86,15 +59,6 @@ void MrtSimulation::copyState(const Plan& plan, const SlotLayout& layout,
 }
 
 void MrtSimulation::setPlan(std::shared_ptr<const Plan> plan) {
-  std::vector<std::string> features = featuresOf(*plan);
-  gl::Program program;
-  if (features != features_) {
-    program = inputs_.makeProgram(
-        *plan,
-        {.vertex = {"step.vert.glsl"},
-         .fragment = kernelFiles("step_inputs.glsl", {"flight.glsl", "contact.glsl", "step.frag.glsl"}),
-         .defines = features});
-  }
   const bool continues = canContinue(*plan);
   if (!fits(*plan)) {
     if (inputs_.capabilities().software) requireMemory(*plan, 2 * sizeof(Stored));
@@ -108,43 +72,14 @@ void MrtSimulation::setPlan(std::shared_ptr<const Plan> plan) {
     layout_ = std::move(layout);
   }
   if (!continues) tick_.reset();
-  if (program != 0) program_ = std::move(program);
-  features_ = std::move(features);
+  pass_.prepare(*plan);
   plan_ = std::move(plan);
-}
-
-void MrtSimulation::bindPass(float duration) {
-  inputs_.bind(*plan_);
-  glUseProgram(program_);
-  gl::setUniform(program_, "duration", duration);
-  gl::setUniform(program_, "stateSize", vec2(layout_.width(), layout_.height()));
-  glBindVertexArray(vertexArray_);
-  glBindBuffer(GL_ARRAY_BUFFER, instanceBuffer_);
-  glViewport(0, 0, layout_.width(), layout_.height());
-  glDisable(GL_BLEND);
 }
 
 void MrtSimulation::addInstances(std::size_t emitter, Interval indices, const Window& window) {
   spans_.clear();
   plan_->emitters()[emitter].addSpans(indices, window, spans_);
-  for (const Span& span : spans_) {
-    layout_.forEachRectangle(emitter, span.indices,
-                             [&](std::int64_t index, int x, int y, int width, int height) {
-                               instances_.push_back({{x, y, x + width, y + height},
-                                                     {y * layout_.width() + x, span.behindAt(index), 0, 0},
-                                                     span.births,
-                                                     span.style->launcher});
-                             });
-  }
-}
-
-void MrtSimulation::drawInstances() {
-  glBindFramebuffer(GL_FRAMEBUFFER, next_.framebuffer);
-  current_.textures.bind();
-  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(instances_.size() * sizeof(Instance)),
-               instances_.data(), GL_STREAM_DRAW);
-  glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(instances_.size()));
-  instances_.clear();
+  for (const Span& span : spans_) pass_.add(layout_, emitter, span, span.style->launcher);
 }
 
 void MrtSimulation::approach(std::int64_t last, std::int64_t target) {
@@ -157,12 +92,11 @@ void MrtSimulation::approach(std::int64_t last, std::int64_t target) {
       first = std::min(first, plan_->firstTick(emitter, alive.back(), tick_, target));
   }
   tick_.reset();
-  if (first <= last) bindPass(plan_->world().step);
+  if (first <= last) pass_.bind(*plan_, layout_, plan_->world().step);
   for (std::int64_t tick = first; tick <= last; ++tick) {
     for (std::size_t emitter = 0; emitter < alive.size(); ++emitter)
       addInstances(emitter, alive[emitter], plan_->stepWindow(tick, target));
-    if (instances_.empty()) continue;
-    drawInstances();
+    if (!pass_.draw(current_, next_)) continue;
     std::swap(current_, next_);
     if ((tick - first) % kStepsPerFlush == kStepsPerFlush - 1) glFlush();
   }
@@ -172,21 +106,9 @@ void MrtSimulation::approach(std::int64_t last, std::int64_t target) {
 // The part step goes into the spare pair of textures, which is not swapped in.
 void MrtSimulation::read(std::size_t emitter, Interval indices, Instant instant,
                          std::span<Stored> particles) {
-  bindPass(static_cast<float>(instant.sinceStep));
+  pass_.bind(*plan_, layout_, static_cast<float>(instant.sinceStep));
   addInstances(emitter, indices, plan_->restWindow(instant));
-  if (instances_.empty()) return;
-  drawInstances();
-
-  std::array<std::vector<vec4>, 2> texels;
-  for (GLenum attachment = 0; attachment < texels.size(); ++attachment) {
-    texels[attachment].resize(particles.size());
-    glReadBuffer(GL_COLOR_ATTACHMENT0 + attachment);
-    layout_.forEachRectangle(emitter, indices, [&](std::int64_t index, int x, int y, int width, int height) {
-      glReadPixels(x, y, width, height, GL_RGBA, GL_FLOAT, &texels[attachment][index - indices.begin]);
-    });
-  }
-  for (std::size_t i = 0; i < particles.size(); ++i)
-    particles[i] = {texels[0][i], texels[0][i].w, texels[1][i], texels[1][i].w};
+  if (pass_.draw(current_, next_)) next_.read(layout_, emitter, indices, particles);
 }
 
 }  // namespace lapilli::particles

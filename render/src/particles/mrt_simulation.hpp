@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/simulation.hpp"
-#include "particles/state_textures.hpp"
+#include "particles/step_pass.hpp"
 
 namespace lapilli::particles {
 
@@ -22,42 +21,22 @@ class MrtSimulation final : public engine::Simulation {
   [[nodiscard]] const StateTextures& state() const { return current_.textures; }
 
  private:
-  struct Target {
-    Target() = default;
-    explicit Target(const SlotLayout& layout);
-
-    StateTextures textures;
-    gl::Framebuffer framebuffer;
-  };
-
-  /// The attributes of step.vert.glsl.
-  struct Instance {
-    glm::uvec4 rectangle;
-    glm::uvec4 place;  ///< The first slot, and how far it lies behind the newest id.
-    engine::Births births;
-    engine::Launcher launcher;
-  };
+  using Target = StateTarget;
 
   void read(std::size_t emitter, engine::Interval indices, engine::Instant instant,
             std::span<engine::Stored> particles) override;
   [[nodiscard]] bool canContinue(const engine::Plan& plan) const;
   [[nodiscard]] bool fits(const engine::Plan& plan) const;
   void copyState(const engine::Plan& plan, const SlotLayout& layout, const StateTextures& textures) const;
-  void bindPass(float duration);
   void addInstances(std::size_t emitter, engine::Interval indices, const engine::Window& window);
-  void drawInstances();
 
   KernelInputs& inputs_;
-  std::vector<std::string> features_;
-  gl::Program program_;
-  gl::VertexArray vertexArray_;
-  gl::Buffer instanceBuffer_;
+  StepPass pass_;
   SlotLayout layout_;
   Target current_;
   Target next_;
   std::optional<std::int64_t> tick_;
   std::vector<engine::Span> spans_;
-  std::vector<Instance> instances_;
 };
 
 }  // namespace lapilli::particles

@@ -9,6 +9,9 @@ class SlotLayout {
  public:
   SlotLayout() = default;
 
+  /// One ring that fills a square.
+  explicit SlotLayout(int side) : rings_{{0, std::int64_t{side} * side}}, width_(side), height_(side) {}
+
   /// A `roomy` layout lets rings grow. Throws if the driver's textures are too small.
   SlotLayout(const engine::Plan& plan, const gl::Capabilities& capabilities, bool roomy = false);
 

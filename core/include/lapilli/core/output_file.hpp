@@ -26,6 +26,10 @@ class OutputFile {
   /// into this file rather than replace it.
   [[nodiscard]] const std::filesystem::path& path() const { return draft_; }
 
+  /// For a library that insists on creating its file: a hidden name, with the target's extension, at which
+  /// there is no file yet. What is made there becomes the draft. Throws if the target is a device or a pipe.
+  [[nodiscard]] const std::filesystem::path& vacantPath();
+
   /// Appends to the draft.
   void write(std::string_view bytes);
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <lapilli/core/geodesy.hpp>
+#include <lapilli/core/range.hpp>
 #include <lapilli/core/terrain_source.hpp>
 #include <limits>
 #include <optional>
@@ -12,16 +13,6 @@
 namespace lapilli {
 
 inline constexpr double kNever = std::numeric_limits<double>::infinity();
-
-/// A number that each particle draws evenly between two ends, once.
-struct Range {
-  double low = 0;
-  double high = 0;
-
-  constexpr Range(double only = 0) : low(only), high(only) {}
-  constexpr Range(double lowEnd, double highEnd) : low(lowEnd), high(highEnd) {}
-  bool operator==(const Range&) const = default;
-};
 
 /// sRGB, each channel from 0 to 1.
 struct Color {
@@ -60,6 +51,20 @@ using Position = std::variant<Enu, Geodetic, AboveGround>;
 
 enum class Blend { kAlpha, kAdditive };
 
+/// A sphere, which has a mass and feels quadratic drag.
+struct Body {
+  Range diameter = 0.1;  ///< Metres.
+  Range density = 2500;  ///< Kilograms a cubic metre.
+  Range dragCoefficient = 1;
+  bool operator==(const Body&) const = default;
+};
+
+/// What a particle's first contact with the ground does.
+struct OnImpact {
+  bool kill = false;
+  bool operator==(const OnImpact&) const = default;
+};
+
 /// How an emitter behaves for a stretch of time. A particle keeps the settings that it was born under.
 struct EmitterSettings {
   Position position;
@@ -69,10 +74,14 @@ struct EmitterSettings {
   double rate = 0;         ///< Births a second, from `start` until just before `stop`.
   double start = 0;
   double stop = kNever;
-  Range lifetime = 10;   ///< Seconds, more than 0.
-  Range linearDrag = 0;  ///< Per second.
+  Range lifetime = 10;       ///< Seconds, more than 0.
+  Range linearDrag = 0;      ///< Per second.
+  std::optional<Body> body;  ///< In place of `linearDrag`.
   Range restitution = 0.3;
+  std::optional<Range> tangentialRestitution;  ///< If absent, a bounce keeps the speed that friction leaves.
   Range friction = 0.5;
+  double roughness = 0;  ///< The ground's greatest random tilt at a bounce, in degrees.
+  OnImpact onImpact;
   Look size;  ///< Diameter in metres.
   Look opacity;
   std::vector<Key<Color>> color{{}};  ///< At least one key.

@@ -1,0 +1,74 @@
+#include "engine/tables.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <lapilli/core/error.hpp>
+
+namespace lapilli::engine {
+namespace {
+
+constexpr std::size_t kMostDistributions = 4096;
+
+/// The U.S. Standard Atmosphere of 1976, at a geometric altitude of up to 86 km.
+double standardDensity(double altitude) {
+  struct Stratum {
+    double top;    ///< Geopotential metres.
+    double lapse;  ///< Kelvins a metre.
+  };
+  constexpr std::array<Stratum, 7> kStrata{{{11000, -6.5e-3},
+                                            {20000, 0},
+                                            {32000, 1e-3},
+                                            {47000, 2.8e-3},
+                                            {51000, 0},
+                                            {71000, -2.8e-3},
+                                            {1e5, -2e-3}}};
+  constexpr double kGasConstant = 8.31432 / 0.0289644;
+  constexpr double kHydrostatic = 9.80665 / kGasConstant;
+  constexpr double kEarthRadius = 6356766;
+
+  const double height = altitude * kEarthRadius / (kEarthRadius + altitude);
+  double base = 0;
+  double temperature = 288.15;
+  double pressure = 101325;
+  for (const Stratum& stratum : kStrata) {
+    const double rise = std::min(height, stratum.top) - base;
+    const double above = temperature + stratum.lapse * rise;
+    pressure *= stratum.lapse == 0 ? std::exp(-kHydrostatic * rise / temperature)
+                                   : std::pow(temperature / above, kHydrostatic / stratum.lapse);
+    temperature = above;
+    base += rise;
+  }
+  return pressure / (kGasConstant * temperature);
+}
+
+}  // namespace
+
+Tables::Tables() {
+  static const std::vector<float> atmosphere = [] {
+    std::vector<float> densities(kAirKnots);
+    for (int knot = 0; knot < kAirKnots; ++knot)
+      densities[knot] = static_cast<float>(standardDensity(kLowestAir + knot * double{kAirSpacing}));
+    return densities;
+  }();
+  values_ = atmosphere;
+}
+
+vec2 Tables::add(const Range& range) {
+  if (!range.distribution) return {range.low, range.high - range.low};
+  const auto [entry, isNew] = starts_.try_emplace(range, values_.size());
+  if (starts_.size() > kMostDistributions) {
+    throw badInput(
+        {.cause = fmt::format("The scene has more than {} different distributions.", kMostDistributions),
+         .remedy = "Let emitters and revisions share them."});
+  }
+  for (uint knot = 0; isNew && knot < 2 * kTailKnots; ++knot) {
+    const auto inTail = static_cast<int>(knot % kTailKnots);
+    const double tail = std::ldexp(1 + inTail % 16 / 16.0, inTail / 16 - 24);
+    values_.push_back(static_cast<float>(range.quantile(knot < kTailKnots ? tail : 1 - tail)));
+  }
+  return {entry->second, -1};
+}
+
+}  // namespace lapilli::engine

@@ -1,0 +1,59 @@
+#include "particles/mrt_cohorts.hpp"
+
+namespace lapilli::particles {
+
+using namespace engine;
+
+MrtRunner::MrtRunner(const Plan& plan, KernelInputs& inputs)
+    : CohortRunner(plan, 128),
+      pass_(inputs),
+      // Enough to fill a GPU, or to stay in a processor's cache.
+      layout_(inputs.capabilities().software ? 256 : 1024),
+      current_(layout_),
+      next_(layout_) {
+  pass_.prepare(plan, true);
+}
+
+void MrtRunner::follow(const Cohort& cohort, Instant instant, std::span<Stored> last,
+                       std::span<Stored> contacts) {
+  const auto runInto = [&](std::span<Stored> particles, bool endOnContact) {
+    endOnContact_ = endOnContact;
+    live(cohort, instant);
+    current_.read(layout_, 0, cohort.indices, particles);
+  };
+  runInto(last, false);
+  if (contacts.empty()) return;
+  const auto ends = [](const Style& style) { return style.launcher.restitution.x < 0; };
+  if (std::ranges::all_of(cohort.emitter->styles(), ends)) {
+    std::ranges::copy(last, contacts.begin());
+  } else {
+    runInto(contacts, true);
+  }
+}
+
+// A slot that is no longer drawn must be alike in both textures, so the kernel ends each particle itself, and
+// it is drawn for a few steps more.
+void MrtRunner::step(const Cohort& cohort, const Window& window, float duration) {
+  const float step = plan_.world().step;
+  spans_.clear();
+  cohort.emitter->addSpans(cohort.indices,
+                           {window.from, window.to, window.aliveAt - kGraceSteps * double{step}}, spans_);
+  for (const Span& span : spans_) {
+    Launcher launcher = span.style->launcher;
+    if (launcher.lifetime.y == 0) launcher.lifetime = {launcher.lifetime.x + step, 1e-30F};
+    if (window.from >= span.run->clearedAt) launcher.lifetime = {-1, 1e-30F};
+    if (endOnContact_) launcher.restitution = {-1, 0};
+    pass_.add(layout_, 0, span, launcher);
+  }
+  pass_.bind(plan_, layout_, duration);
+  if (pass_.draw(current_, next_)) std::swap(current_, next_);
+}
+
+Interval MrtRunner::moving(const Cohort& cohort) {
+  std::vector<Stored> particles(cohort.indices.size());
+  current_.read(layout_, 0, cohort.indices, particles);
+  return movingAmong(cohort.indices,
+                     [&](std::int64_t index) { return particles[index - cohort.indices.begin].state; });
+}
+
+}  // namespace lapilli::particles

@@ -1,0 +1,58 @@
+#include <lapilli/core/error.hpp>
+#include <lapilli/core/scene_check.hpp>
+#include <lapilli/render/survey.hpp>
+
+#include "cpu/cpu_cohorts.hpp"
+#include "gl/state_guard.hpp"
+#include "particles/mrt_cohorts.hpp"
+
+namespace lapilli {
+
+using namespace engine;
+
+struct Survey::Impl {
+  Plan plan;
+  int threads;
+  std::optional<gl::Capabilities> gl;  ///< Only where the step runs on it.
+};
+
+Survey::Survey(const Scene& scene, const Terrain& terrain, GlLoader loader, const OverlayOptions& options) {
+  std::optional<gl::Capabilities> gl;
+  if (loader != nullptr && options.backend != Backend::kCpu) gl = gl::load(loader);
+  if (gl && (!gl->floatTargets || (gl->software && options.backend == Backend::kAuto))) gl.reset();
+  if (options.backend == Backend::kMrt && !gl) {
+    throw failure({.cause = "There is no OpenGL context that can draw into float textures.",
+                   .remedy = "Use the cpu back end."});
+  }
+  checkScene(scene);
+  impl_ = std::make_unique<Impl>(Impl{Plan(scene, terrain, options.shard), options.threads, gl});
+}
+
+Survey::Survey(Survey&&) noexcept = default;
+Survey& Survey::operator=(Survey&&) noexcept = default;
+Survey::~Survey() = default;
+
+Backend Survey::backend() const { return impl_->gl ? Backend::kMrt : Backend::kCpu; }
+
+std::int64_t Survey::count(double time, Scope scope) const {
+  return Cohorts(impl_->plan, time, scope == Scope::kLiving, cpu::kCohortSlots).particles();
+}
+
+void Survey::run(double time, Scope scope, const FateSink& sink) {
+  const Plan& plan = impl_->plan;
+  const bool onlyLiving = scope == Scope::kLiving;
+  const bool withImpacts = scope == Scope::kImpacts;
+  if (!impl_->gl) {
+    cpu::runCohorts(plan, Cohorts(plan, time, onlyLiving, cpu::kCohortSlots), time, withImpacts,
+                    Workers(impl_->threads), sink);
+    return;
+  }
+  const gl::StateGuard guard(*impl_->gl);
+  particles::KernelInputs inputs(*impl_->gl);
+  particles::MrtRunner runner(plan, inputs);
+  const Cohorts cohorts(plan, time, onlyLiving, runner.slots());
+  for (std::size_t number = 0; number < cohorts.size(); ++number)
+    sink(runner.run(cohorts[number], time, withImpacts));
+}
+
+}  // namespace lapilli
