@@ -77,8 +77,9 @@ def simulate(program: str, folder: Path, scene: dict[str, object], output: str) 
 
 
 def scene_of(count: int, rugged: bool, kill: bool) -> dict[str, object]:
+    place: dict[str, object] = {"lon": 14.397333, "lat": 39.252766} if rugged else {"enu": [0, 0, 0]}
     blocks = {"name": "blocks", "cone_angle": CONE_DEGREES, "speed": SPEEDS, "lifetime": 120,
-              "position": {"lon": 14.397333, "lat": 39.252766} if rugged else {"enu": [0, 0, 0]},
+              "position": place,
               "bursts": [{"time": 0, "count": count}], "on_impact": {"kill": kill}, "friction": 0.8,
               "drag": {"diameter": DIAMETER, "density": DENSITY, "coefficient": COEFFICIENTS}}
     terrain = {"dem": str(ROOT / "data/volcano.tif")} if rugged else {"heightfield": "plain.tif"}
