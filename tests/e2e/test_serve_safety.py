@@ -217,6 +217,14 @@ def test_work_has_limits():
         assert "--max-bake-time" in service.refusal(422, "PUT", SCENE, scene_of(terrain=slow))
 
 
+def test_the_cell_limit_holds_where_the_size_comes_from_the_dem(service):
+    # The DEM is 1,332 m from south to north, which makes 8,325 cells a side.
+    write_dem("data/dem.tif")
+    terrain = {"dem": "dem.tif", "resolution": 0.16}
+    assert f"{8192 ** 2} cells" in service.refusal(422, "PUT", SCENE, scene_of(terrain=terrain))
+    assert not list(Path("data/.lapilli").rglob("*.tif"))
+
+
 def test_waiting_pictures_have_a_limit(service):
     # Each of these waits for a bake of 64 million cells.
     write_dem("data/dem.tif")

@@ -154,6 +154,12 @@ void Bakery::checkUpload(const fs::path& file) {
   run(Job::kCheck, {.terrain = {DemSource{{file}}}}, file.parent_path());
 }
 
+Terrain Bakery::bakeOnTrial(const Scene& scene) {
+  const DraftFolder draft(data_.drafts());
+  run(Job::kBake, terrainPart(scene), draft.path());
+  return readLayers(draft.path(), scene.terrain.size());
+}
+
 void Bakery::run(Job job, const Scene& scene, const fs::path& output) {
   std::unique_lock lock(mutex_);
   workerEnded_.wait(lock, [&] { return workers_ < kMostWorkers; });

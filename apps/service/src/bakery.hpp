@@ -37,6 +37,9 @@ class Bakery {
   /// Throws unless a scene could be allowed to read `file`.
   void checkUpload(const fs::path& file);
 
+  /// Keeps nothing, and does not check the scene's paths, so that they may lead to drafts.
+  [[nodiscard]] Terrain bakeOnTrial(const Scene& scene);
+
   /// Frees what has been out of use for a while, and the drafts that a crash left.
   void sweep(const std::set<std::string>& idsInUse);
 

@@ -100,6 +100,23 @@ std::vector<fs::path> DataFolder::terrainFiles(const Scene& scene) const {
   return {files.begin(), files.end()};
 }
 
+bool substitute(Scene& scene, const fs::path& file, const fs::path& draft) {
+  bool named = false;
+  for (fs::path* path : pathsOf(scene.terrain)) {
+    if (path->lexically_normal() != file) continue;
+    *path = draft;
+    named = true;
+  }
+  if (!named) return false;
+  std::error_code absent;
+  for (const fs::path& sidecar : sidecarsOf(file)) {
+    if (fs::is_regular_file(fs::symlink_status(sidecar, absent)))
+      fs::copy_file(sidecar, draft.parent_path() / sidecar.filename(), fs::copy_options::skip_existing,
+                    absent);
+  }
+  return true;
+}
+
 std::string withoutFolder(std::string text, const fs::path& folder) {
   const std::string prefix = (folder / "").string();
   for (std::size_t at = 0; (at = text.find(prefix, at)) != text.npos;) text.erase(at, prefix.size());

@@ -43,4 +43,7 @@ class DataFolder {
   fs::path root_;
 };
 
+/// Puts `draft`, with copies of the sidecars, wherever the scene names `file`. Returns whether it does.
+[[nodiscard]] bool substitute(Scene& scene, const fs::path& file, const fs::path& draft);
+
 }  // namespace lapilli::service

@@ -88,7 +88,7 @@ Json keysOf(Emitter emitter) {
 
 /// Clears what a patch can only mean to replace, where merging would give keys that cannot go together.
 void makeWay(Json& keys, const Json& patch) {
-  if (patch.contains("preset"))
+  if (!patch.value("preset", Json()).is_null())
     keys = {{"position", keys["position"]},
             {"start", keys["start"]},
             {"stop", keys["stop"]},
@@ -103,6 +103,16 @@ void makeWay(Json& keys, const Json& patch) {
   if (start.is_number() && start >= keys["stop"]) keys["stop"] = nullptr;
   if (stop.is_number() && stop < keys["start"]) keys["start"] = nullptr;
   for (auto key = keys.begin(); key != keys.end();) key = key->is_null() ? keys.erase(key) : std::next(key);
+}
+
+/// A revision holds only what differs, so a start that is still to come must be told to undo an earlier stop.
+void keepLaterStarts(Json& keys) {
+  if (!keys.contains("revisions")) return;
+  Json stop = keys.value("stop", Json());
+  for (Json& revision : keys["revisions"]) {
+    if (stop.is_number() && revision.value("start", Json()) >= stop) revision.emplace("stop", nullptr);
+    stop = revision.value("stop", stop);
+  }
 }
 
 /// Later revisions keep what they change, and take the rest from this one.
@@ -125,6 +135,7 @@ double revise(Emitter& emitter, Json patch, double time, bool replace = false) {
   if (replace) keys = {{"revisions", keys.value("revisions", Json::array())}};
   makeWay(keys, patch);
   keys.merge_patch(patch);
+  if (patch.contains("stop")) keepLaterStarts(keys);
   const Emitter changed = emitterOf(std::move(keys), emitter.name);
 
   // Bursts that were read with the emitter and sent back are not fired twice.

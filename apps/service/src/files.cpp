@@ -12,6 +12,8 @@ namespace lapilli::service {
 namespace {
 
 [[noreturn]] void fail(const fs::path& path, int reason = errno) {
+  if (reason == EISDIR)
+    throw Refusal(409, {path.string(), "", "A folder has that name.", "Choose another name."});
   const bool full = reason == ENOSPC || reason == EDQUOT || reason == EFBIG;
   throw Refusal(full ? 507 : 500, {.file = path.string(),
                                    .cause = fmt::format("The service cannot use its file: {}.",

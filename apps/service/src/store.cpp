@@ -28,6 +28,14 @@ Refusal missing(const std::string& name) {
           {.cause = fmt::format("There is no scene \"{}\".", name), .remedy = "GET /v1/scenes lists them."}};
 }
 
+/// A file that does not parse has no tag, so a writer who states a condition cannot have seen it.
+void checkSeen(const Condition& condition, const std::optional<Problem>& fault) {
+  if (!fault || (!condition.match && !condition.noneMatch)) return;
+  throw Refusal(412, {.place = condition.match ? "If-Match" : "If-None-Match",
+                      .cause = "Someone has written a file of that name which cannot be served.",
+                      .remedy = "Mend it, or leave the header out to overwrite it."});
+}
+
 }  // namespace
 
 void Condition::check(const Version* current) const {
@@ -101,7 +109,9 @@ std::vector<VersionPtr> SceneStore::all() const {
 
 VersionPtr SceneStore::put(const std::string& name, const Condition& condition, Scene scene, bool& created) {
   const WriteLock lock(*this, name);
-  const VersionPtr current = reload(name).version;
+  const Entry entry = reload(name);
+  const VersionPtr& current = entry.version;
+  checkSeen(condition, entry.fault);
   condition.check(current.get());
   created = !current;
   if (created && std::ssize(all()) >= limits_.scenes) {
@@ -125,10 +135,11 @@ VersionPtr SceneStore::edit(const std::string& name, const Condition& condition,
 
 void SceneStore::remove(const std::string& name, const Condition& condition) {
   const WriteLock lock(*this, name);
-  const VersionPtr current = reload(name).version;
+  const Entry entry = reload(name);
   // A JSON file that never was a scene is not the service's to delete.
-  if (!current) throw missing(name);
-  condition.check(current.get());
+  if (!entry.version) throw missing(name);
+  checkSeen(condition, entry.fault);
+  condition.check(entry.version.get());
   removeDurably(data_.scene(name));
   publish(name, {});
 }

@@ -36,6 +36,7 @@ class Upload {
     if (!services_.data.holds(target.parent_path()))
       throw Refusal(403, {.cause = "The folder dems leads out of the data folder."});
     const bool created = !fs::exists(target);
+    if (!created && !isPartOfARaster(name_)) checkScenesOn(target, draft);
     const Json stored{{"path", services_.data.relative(target)}, {"bytes", fs::file_size(draft)}};
     moveDurably(draft, target);
     services_.store.recheckTerrain();
@@ -50,6 +51,34 @@ class Upload {
       const Problem& problem = refusal.problem();
       throw Refusal(refusal.status(),
                     {name_, "", withoutFolder(problem.cause, draft_->path()), problem.remedy});
+    }
+  }
+
+  /// A file that scenes cannot run on must not replace one that they can.
+  void checkScenesOn(const fs::path& target, const fs::path& draft) const {
+    for (const VersionPtr& version : services_.store.all()) {
+      Scene scene = version->scene;
+      if (!substitute(scene, target, draft)) continue;
+      try {
+        checkPlacement(scene, services_.bakery.bakeOnTrial(scene));
+      } catch (const Error& error) {
+        if (services_.complaintOf(error).status >= 500) throw;
+        if (!runs(version->scene)) continue;
+        throw Refusal(409, {name_, "",
+                            fmt::format("The scene \"{}\" could not run on it, so the old file is kept. {}",
+                                        version->name, withoutFolder(error.what(), draft_->path())),
+                            "Or upload it under another name."});
+      }
+    }
+  }
+
+  [[nodiscard]] bool runs(const Scene& scene) const {
+    try {
+      checkPlacement(scene, services_.bakery.terrainOf(scene));
+      return true;
+    } catch (const Error& error) {
+      if (services_.complaintOf(error).status >= 500) throw;
+      return false;
     }
   }
 
