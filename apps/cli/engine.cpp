@@ -12,18 +12,12 @@
 namespace lapilli::cli {
 namespace {
 
+/// `names` go in the order of the enumeration.
 template <class Value>
-using Names = std::initializer_list<std::pair<std::string_view, Value>>;
-
-const Names<Backend> kBackends{{"auto", Backend::kAuto}, {"cpu", Backend::kCpu}, {"mrt", Backend::kMrt}};
-const Names<DrawMode> kDrawModes{{"auto", DrawMode::kAuto},
-                                 {"splat", DrawMode::kSplat},
-                                 {"sprites", DrawMode::kSprites},
-                                 {"points", DrawMode::kPoints}};
-
-template <class Value>
-std::string_view nameIn(Names<Value> names, Value value) {
-  return std::ranges::find(names, value, &Names<Value>::value_type::second)->first;
+Value parseName(std::string_view text, std::span<const char* const> names) {
+  std::vector<std::pair<std::string_view, Value>> choices;
+  for (const char* name : names) choices.emplace_back(name, static_cast<Value>(choices.size()));
+  return parseChoice(text, choices);
 }
 
 }  // namespace
@@ -43,17 +37,19 @@ std::optional<HeadlessContext> contextFor(const OverlayOptions& options) {
 }
 
 void addEngineOptions(Command& command, OverlayOptions& options) {
-  command.option("--backend", "auto|cpu|mrt", "Where the step runs. auto takes the fastest here",
-                 [&options](const std::string& text) { options.backend = parseChoice(text, kBackends); });
-  command.option("--draw", "auto|splat|sprites|points", "How particles become pixels",
-                 [&options](const std::string& text) { options.draw = parseChoice(text, kDrawModes); });
+  command.option(
+      "--backend", "auto|cpu|mrt", "Where the step runs. auto takes the fastest here",
+      [&options](const std::string& text) { options.backend = parseName<Backend>(text, kBackendNames); });
+  command.option(
+      "--draw", "auto|splat|sprites|points", "How particles become pixels",
+      [&options](const std::string& text) { options.draw = parseName<DrawMode>(text, kDrawModeNames); });
   command.option("--threads", "N", "Threads for work on the CPU. Default, or 0: every core",
                  [&options](const std::string& text) { options.threads = parseWholeNumber(text, 0, 4096); });
 }
 
-std::string_view nameOf(Backend backend) { return nameIn(kBackends, backend); }
+std::string_view nameOf(Backend backend) { return kBackendNames.at(static_cast<std::size_t>(backend)); }
 
-std::string_view nameOf(DrawMode mode) { return nameIn(kDrawModes, mode); }
+std::string_view nameOf(DrawMode mode) { return kDrawModeNames.at(static_cast<std::size_t>(mode)); }
 
 Engine::Engine(const Scene& scene, const Terrain& terrain, const OverlayOptions& options)
     : context_(contextFor(options)),

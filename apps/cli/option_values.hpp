@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/particle.hpp>
 #include <string_view>
@@ -39,7 +38,7 @@ inline constexpr double kLatestTime = 1e9;
 
 template <class Value>
 [[nodiscard]] Value parseChoice(std::string_view text,
-                                std::initializer_list<std::pair<std::string_view, Value>> choices) {
+                                const std::vector<std::pair<std::string_view, Value>>& choices) {
   std::string names;
   for (const auto& [name, value] : choices) {
     if (name == text) return value;
