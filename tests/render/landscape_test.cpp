@@ -140,11 +140,13 @@ TEST_P(LandscapeTest, EveryPixelLiesOnTheBilinearGround) {
   }
 }
 
-TEST_P(LandscapeTest, AHoleShowsNoGroundEvenOverACoarserLayer) {
+TEST_P(LandscapeTest, AHoleShowsNoGroundUnlessACoarserLayerHasSome) {
   const Heightfield holed = test::heightfieldOf(
       41, 10, [](double east, double north) { return east == 0 && north == 0 ? NAN : 0; });
   const Camera camera{{0, -5, 60}, {0, 0, 0}};
-  const Depths depths = depthsOf(Terrain({holed, test::flatGround(64, 100)}), camera);
+  EXPECT_TRUE(
+      depthsOf(Terrain({holed, test::flatGround(64, 100)}), camera).groundAt(camera.project({0, 0, 0})));
+  const Depths depths = depthsOf(holed, camera);
   for (const glm::dvec3 side :
        {glm::dvec3(1, 0, 0), {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {1, 1, 0}, {-1, 1, 0}}) {
     EXPECT_FALSE(depths.groundAt(camera.project(9.2 * side)));

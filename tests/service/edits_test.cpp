@@ -49,6 +49,24 @@ TEST(Edits, AScheduledChangeKeepsItsOwnKeysAndTakesTheRest) {
   EXPECT_EQ(latest(scene), (EmitterSettings{.position = Enu{0, 0, 1}, .speed = 7, .rate = 99}));
 }
 
+TEST(Edits, AScheduledReturnToThePresentValueOutlastsAnEarlierEdit) {
+  Scene scene = vent();
+  patchEmitter(scene, "vent", R"({"time": 100, "rate": 10})", 1);
+  scene = parseScene(formatScene(scene, ""), "", "");
+  patchEmitter(scene, "vent", R"({"time": 50, "rate": 500})", 2);
+  ASSERT_THAT(scene.emitters[0].revisions, SizeIs(2));
+  EXPECT_EQ(latest(scene).rate, 10);
+}
+
+TEST(Edits, APatchCanChangeTheKindOfDrag) {
+  Scene scene = vent({.position = Enu{0, 0, 1}, .linearDrag = 2});
+  patchEmitter(scene, "vent", R"({"drag": {"diameter": 0.3, "density": 900}})", 1);
+  patchEmitter(scene, "vent", R"({"drag": {"density": 1000}})", 2);
+  EXPECT_EQ(latest(scene).body, (Body{.diameter = 0.3, .density = 1000}));
+  patchEmitter(scene, "vent", R"({"drag": {"linear": 3}})", 3);
+  EXPECT_EQ(latest(scene), (EmitterSettings{.position = Enu{0, 0, 1}, .linearDrag = 3}));
+}
+
 TEST(Edits, AnEmitterCanBeStoppedBeforeItStartsAndStartedAfterItStops) {
   Scene scene = vent({.position = Enu{}, .rate = 10, .start = 100});
   stopEmitter(scene, "vent", "", 5);

@@ -98,6 +98,9 @@ void makeWay(Json& keys, const Json& patch) {
     keys["position"] = Json::object();
   if (position.contains("height")) keys["position"].erase("above_ground");
   if (position.contains("above_ground")) keys["position"].erase("height");
+  const Json drag = patch.value("drag", Json());
+  if (drag.is_object() && !drag.empty() && drag.contains("linear") != keys["drag"].contains("linear"))
+    keys["drag"] = nullptr;
   const Json start = patch.value("start", Json());
   const Json stop = patch.value("stop", Json());
   if (start.is_number() && start >= keys["stop"]) keys["stop"] = nullptr;
@@ -116,7 +119,7 @@ void keepLaterStarts(Json& keys) {
 }
 
 /// Later revisions keep what they change, and take the rest from this one.
-double revise(Emitter& emitter, Json patch, double time, bool replace = false) {
+double revise(Emitter& emitter, Json patch, double time, bool scheduled = false, bool replace = false) {
   checkRemembered(emitter, time);
   for (const char* key : {"revisions", "forgotten"}) {
     if (!patch.contains(key)) continue;
@@ -147,9 +150,12 @@ double revise(Emitter& emitter, Json patch, double time, bool replace = false) {
     if (!std::ranges::binary_search(known, timeAndCount(burst), {}, timeAndCount))
       emitter.bursts.push_back(burst);
   }
-  if (changed.settings == before && clear != true) return time;
+  // What is set for the future must hold then, whatever other edits come to lie before it.
+  std::vector<std::string> restated;
+  for (auto key = patch.begin(); scheduled && key != patch.end(); ++key) restated.push_back(key.key());
+  if (changed.settings == before && clear != true && restated.empty()) return time;
   emitter.revisions.erase(later, emitter.revisions.end());
-  emitter.revisions.push_back({time, changed.settings, clear == true});
+  emitter.revisions.push_back({time, changed.settings, clear == true, std::move(restated)});
   std::ranges::copy(changed.revisions, std::back_inserter(emitter.revisions));
   return time;
 }
@@ -169,7 +175,7 @@ double putEmitter(Scene& scene, const std::string& name, std::string_view body, 
   Json keys = objectOf(body);
   const double time = takeTime(keys, now);
   if (const auto found = findEmitter(scene, name); found != scene.emitters.end())
-    return revise(*found, std::move(keys), time, true);
+    return revise(*found, std::move(keys), time, time > now, true);
   Emitter emitter = emitterOf(std::move(keys), name);
   // Otherwise it would appear in full swing, as if it had always run.
   emitter.settings.start = std::min(std::max(emitter.settings.start, time), emitter.settings.stop);
@@ -181,7 +187,7 @@ double patchEmitter(Scene& scene, const std::string& name, std::string_view body
   Emitter& emitter = requireEmitter(scene, name);
   Json patch = objectOf(body);
   const double time = takeTime(patch, now);
-  return revise(emitter, std::move(patch), time);
+  return revise(emitter, std::move(patch), time, time > now);
 }
 
 double startEmitter(Scene& scene, const std::string& name, std::string_view body, double now) {

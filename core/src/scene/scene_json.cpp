@@ -403,8 +403,14 @@ void decodeEmitter(const Json& json, Emitter& emitter) {
   emitter.revisions.reserve(revisions->size());
   EmitterSettings settings = emitter.settings;
   for (const Json& revision : *revisions) {
-    readFields(kSettingsFields, revision, settings);
-    emitter.revisions.push_back({revision["time"], settings, revision.value("clear", false)});
+    Revision& added =
+        emitter.revisions.emplace_back(Revision{revision["time"], settings, revision.value("clear", false)});
+    readFields(kSettingsFields, revision, added.settings);
+    for (const auto& entry : kSettingsFields) {
+      if (revision.contains(entry.key) && entry.same(added.settings, settings))
+        added.restated.emplace_back(entry.key);
+    }
+    settings = added.settings;
   }
 }
 
@@ -417,6 +423,10 @@ Json encodeEmitter(const Emitter& emitter) {
     Json keys;
     keys["time"] = revision.time;
     if (revision.clear) keys["clear"] = true;
+    for (const auto& entry : kSettingsFields) {
+      if (std::ranges::count(revision.restated, entry.key) > 0)
+        keys[entry.key] = entry.write(revision.settings);
+    }
     json["revisions"].push_back(writeFields(kSettingsFields, std::move(keys), revision.settings, *before));
     before = &revision.settings;
   }

@@ -101,6 +101,9 @@ struct Revision {
   double time = 0;
   EmitterSettings settings;
   bool clear = false;  ///< Also ends every particle born before `time`.
+
+  /// Scene-file keys that it sets although they had that value, so that they outlast an edit put before it.
+  std::vector<std::string> restated;
   bool operator==(const Revision&) const = default;
 };
 
