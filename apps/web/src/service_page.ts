@@ -40,7 +40,12 @@ function lookAt(viewer: Library.Viewer, scene: Scene, origin: Place | undefined,
   const { lon = origin?.lon, lat = origin?.lat, enu = [0, 0, 0], height } = emitter?.position ?? {};
   if (lon === undefined || lat === undefined) return;
   const base = emitter?.position.lon === undefined ? origin?.height : (height ?? ground({ lon, lat, height: 0 }));
-  const speed = Math.max(...[emitter?.speed ?? 0].flat());
+  const speeds = [emitter?.speed ?? 0].flat();
+  const speed = Math.max(
+    ...speeds.map((one) =>
+      typeof one === "number" ? one : (one.normal?.mean ?? one.lognormal?.median ?? one.weibull?.scale ?? 0),
+    ),
+  );
   const rise = emitter ? Math.max(Math.min(speed ** 2 / 2 / (scene.gravity ?? 9.81), 10 * speed), 10) : 1000;
   const frame = Cesium.Transforms.eastNorthUpToFixedFrame(Cesium.Cartesian3.fromDegrees(lon, lat, base));
   const centre = new Cesium.Cartesian3(enu[0], enu[1], enu[2] + rise / 5);
