@@ -11,7 +11,7 @@ struct Distribution {
   Shape shape = Shape::kNormal;
   double centre = 0;  ///< The mean; the median; the scale.
   double spread = 1;  ///< The standard deviation; that of the natural logarithm; the shape parameter.
-  auto operator<=>(const Distribution&) const = default;
+  auto operator<=>(const Distribution&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// A number that each particle draws once, between two ends.
@@ -29,7 +29,7 @@ struct Range {
   /// The value that a share `chance` of draws lie below.
   [[nodiscard]] double quantile(double chance) const;
 
-  auto operator<=>(const Range&) const = default;
+  auto operator<=>(const Range&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 }  // namespace lapilli
