@@ -30,5 +30,6 @@ target_link_libraries(lapilli_engine INTERFACE Lapilli::core)
 
 # These checks pin each of the kernel's temporaries in memory, and one file then takes many minutes to compile.
 # Its reads and writes of arrays are still checked.
-set_source_files_properties(src/cpu/paint.cpp src/cpu/project.cpp src/cpu/step.cpp src/cpu/sweep.cpp PROPERTIES
+set_source_files_properties(src/cpu/layer_kernels.cpp src/cpu/lineage_step.cpp src/cpu/paint.cpp
+  src/cpu/project.cpp src/cpu/step.cpp src/cpu/sweep.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<CONFIG:Debug>:-fno-sanitize-address-use-after-scope;-fno-sanitize=undefined>")

@@ -46,7 +46,7 @@ vec4 texturedColor(uint flags) {
 #endif
 
 void main() {
-  float seen = seenAt(sight.xyz, sight.w, style.w);
+  float seen = seenAt(uint(gl_FragCoord.x), uint(gl_FragCoord.y), sight.xyz, sight.w, style.w);
   vec2 sigmas = within.xy / within.zw;
   float strength = paint.a * exp(-0.5 * dot(sigmas, sigmas));
 #ifdef SORTED

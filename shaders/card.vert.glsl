@@ -27,17 +27,14 @@ void main() {
   vec4 form = recordOf(forms, number);
   vec4 packedPaint = recordOf(paints, number);
 
-  // A Gaussian ends where it is half an 8-bit step, and a hundredth of its peak.
-  vec2 reach =
-      kind == kTexturedCard ? form.zw + 0.75 : form.zw * sqrt(2.0 * log(max(500.0 * packedPaint.y, 100.0)));
+  vec2 reach = kind == kTexturedCard ? form.zw + 0.75 : form.zw * gaussianReach(packedPaint.y);
   mat2 axes = mat2(form.xy, form.y, -form.x);
   within = vec4(corner * reach, form.zw);
   vec2 offset = axes * within.xy;
   paint = vec4(unpackedColor(packedPaint.x), packedPaint.y);
   sight =
       vec4(recordOf(sights, number).xyz + (stage.right * offset.x + stage.up * offset.y) * place.z, place.w);
-  style = vec4(flags, packedPaint.zw,
-               form.w * place.z / stage.pixelsPerMetre * (kind == kTexturedCard ? 0.5 : 1.25));
+  style = vec4(flags, packedPaint.zw, softPixels(kind, form) * place.z / stage.pixelsPerMetre);
   sunward = vec2(dot(stage.sun, normalize(stage.right)), dot(stage.sun, normalize(stage.up))) * axes;
   gl_Position = drawn ? clipOf(vec3(place.xy + offset, 1.0) * place.z) : kNowhere;
 }

@@ -22,7 +22,7 @@ void main() {
   // What glows is still a little darker where it is seen edge on.
   light = mix(light, vec3(0.75 + 0.25 * abs(dot(outward, normalize(sight)))), opacityAndGlow.y);
 
-  float alpha = opacityAndGlow.x * seenAt(sight, offset.w, 0.0);
+  float alpha = opacityAndGlow.x * seenAt(uint(gl_FragCoord.x), uint(gl_FragCoord.y), sight, offset.w, 0.0);
   if (surface.a < cutoff || alpha < 1e-3) discard;
   premultiplied = vec4(unlit ? surface.rgb : surface.rgb * light, additive ? 0.0 : 1.0) * alpha;
   gl_FragDepth = offset.w * kDepthPerDistance;

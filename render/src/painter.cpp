@@ -25,7 +25,7 @@ KernelInputs& Painter::inputs() {
 void Painter::setPlan(const Scene& scene, const Plan& plan, const Plan* earlier) {
   shapes::checkDrawMode(plan, wanted_);
   if (plan.hasShapes() && !shapes_ && gl_ != nullptr && gl_->floatTargets)
-    shapes_.emplace(inputs(), gl_->software && splatsOnCpu_);
+    shapes_.emplace(inputs(), gl_->software && splatsOnCpu_ ? &workers_ : nullptr);
   if (shapes_) shapes_->setPlan(plan, earlier);
   if (options_.backend != Backend::kCpu) smoke_.setScene(scene, options_.shard, plan, workers_);
   upload_.reset();
@@ -97,13 +97,11 @@ Picture Painter::paint(Simulation& simulation, int thinning, double time, HostVi
   }
   if (!shaped) return paintRound(instant, view, hiding);
 
-  const GLuint distances = hiding != nullptr ? hiding->texture() : 0;
-  const bool anyShapes = shapes_->start(frame, slotsAt(instant), distances);
+  const bool anyShapes = shapes_->start(frame, slotsAt(instant), hiding);
   timer_.lap("step and records");
   if (!anyShapes) return paintRound(instant, view, hiding);
-  if (shapes_->distances() != nullptr) hiding = shapes_->distances();
-  const bool round = plan.uses(Blend::kAlpha) || plan.uses(Blend::kAdditive);
-  Picture picture = shapes_->finish(frame, round ? paintRound(instant, view, hiding) : Picture{});
+  Picture picture =
+      shapes_->finish(frame, plan.hasRound() ? paintRound(instant, view, shapes_->hiding()) : Picture{});
   timer_.lap("cards");
   return picture;
 }

@@ -46,6 +46,8 @@ class Plan {
   [[nodiscard]] bool hasLitSmoke() const { return hasLitSmoke_; }
   [[nodiscard]] bool hasShapes() const { return hasShapes_; }
 
+  [[nodiscard]] bool hasRound() const { return uses(Blend::kAlpha) || uses(Blend::kAdditive); }
+
   /// Of round styles.
   [[nodiscard]] bool uses(Blend blend) const { return blends_[static_cast<int>(blend)]; }
 

@@ -23,12 +23,6 @@ std::string_view text(const GLubyte* characters) {
   return characters != nullptr ? reinterpret_cast<const char*>(characters) : "";
 }
 
-GLint integerOf(GLenum name) {
-  GLint value = 0;
-  glGetIntegerv(name, &value);
-  return value;
-}
-
 bool hasExtension(std::string_view name) {
   for (GLint index = 0, count = integerOf(GL_NUM_EXTENSIONS); index < count; ++index) {
     if (text(glGetStringi(GL_EXTENSIONS, index)) == name) return true;
@@ -85,6 +79,12 @@ void findOptionalState(GlLoader loader, Capabilities& can) {
 }
 
 }  // namespace
+
+GLint integerOf(GLenum name) {
+  GLint value = 0;
+  glGetIntegerv(name, &value);
+  return value;
+}
 
 Capabilities load(GlLoader loader) {
   const auto getString =

@@ -49,6 +49,8 @@ struct Counters {
 
 inline thread_local Counters counters;
 
+[[nodiscard]] GLint integerOf(GLenum name);
+
 /// Makes the `gl` functions callable and describes the current context.
 ///
 /// The functions are shared by the whole process, so all its contexts must come from one window system.

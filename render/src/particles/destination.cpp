@@ -12,7 +12,8 @@ HostTarget::Placement placementInContext(const HostFrame& frame, const gl::Capab
   glGetIntegerv(GL_VIEWPORT, viewport.data());
   // Another size is left over from some other pass, and so may the clip origin be.
   if (viewport[2] != frame.width || viewport[3] != frame.height) return {};
-  return {viewport[0], viewport[1], gl.clipControl != nullptr && integerOf(GL_CLIP_ORIGIN) == GL_UPPER_LEFT};
+  return {viewport[0], viewport[1],
+          gl.clipControl != nullptr && gl::integerOf(GL_CLIP_ORIGIN) == GL_UPPER_LEFT};
 }
 
 }  // namespace
@@ -26,7 +27,7 @@ Destination destinationOf(const HostTarget& target, const HostFrame& frame, cons
           .upperLeft = placement.upperLeft,
           .linear = target.linear,
           .depthCover = target.depthCover,
-          .framebuffer = gl != nullptr ? static_cast<GLuint>(integerOf(GL_DRAW_FRAMEBUFFER_BINDING)) : 0};
+          .framebuffer = gl != nullptr ? static_cast<GLuint>(gl::integerOf(GL_DRAW_FRAMEBUFFER_BINDING)) : 0};
 }
 
 HostFrame inOpenGlClipSpace(HostFrame frame, HostTarget::ClipDepth from) {
@@ -37,12 +38,6 @@ HostFrame inOpenGlClipSpace(HostFrame frame, HostTarget::ClipDepth from) {
     z = sign * (2 * z - frame.worldToClip[4 * column + 3]);
   }
   return frame;
-}
-
-GLint integerOf(GLenum name) {
-  GLint value = 0;
-  glGetIntegerv(name, &value);
-  return value;
 }
 
 GLint propertyOf(GLenum attachment, GLenum name) {

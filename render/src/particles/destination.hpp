@@ -32,8 +32,6 @@ struct Destination {
 /// The same view, with z / w running from -1 at the near plane to 1 at the far one.
 [[nodiscard]] HostFrame inOpenGlClipSpace(HostFrame frame, HostTarget::ClipDepth from);
 
-[[nodiscard]] GLint integerOf(GLenum name);
-
 /// A property of an attachment of the bound draw framebuffer.
 [[nodiscard]] GLint propertyOf(GLenum attachment, GLenum name);
 

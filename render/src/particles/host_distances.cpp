@@ -62,7 +62,7 @@ void bindTexture2d(GLuint texture) {
   if (!kAsksHost) return glBindTexture(GL_TEXTURE_2D, texture);
   if (glIsTexture(texture) == GL_TRUE) {
     glBindTexture(GL_TEXTURE_2D, texture);
-    if (std::cmp_equal(integerOf(GL_TEXTURE_BINDING_2D), texture)) return;
+    if (std::cmp_equal(gl::integerOf(GL_TEXTURE_BINDING_2D), texture)) return;
     // The failed binding is ours, and not for the host to find.
     glGetError();
   }
@@ -83,6 +83,7 @@ void HostDistances::update(std::span<const HostDepth> depths, const engine::Host
   onGpu_ = gl != nullptr && std::ranges::count(depths, 0U, &HostDepth::texture) == 0;
   if (onGpu_) return drawTextures(depths, view, destination, *gl);
 
+  onCpu_ = true;
   values_.assign(pixels, kNothingDrawn);
   for (const HostDepth& depth : depths) {
     if (depth.values.size() != pixels) {
@@ -111,7 +112,7 @@ HostTarget::DepthCover HostDistances::bindDepth(GLuint texture, const Destinatio
         std::cmp_equal(propertyOf(GL_DEPTH_ATTACHMENT, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME), texture);
   }
   glActiveTexture(GL_TEXTURE0);
-  if (texture == HostDepth::kOfFramebuffer || (attached && integerOf(GL_SAMPLES) > 0)) {
+  if (texture == HostDepth::kOfFramebuffer || (attached && gl::integerOf(GL_SAMPLES) > 0)) {
     glBindTexture(GL_TEXTURE_2D, copy_.take(destination));
     return HostTarget::DepthCover::kFramebuffer;
   }
@@ -155,6 +156,7 @@ void HostDistances::bindForDrawing(int width, int height) {
   width_ = width;
   height_ = height;
   onGpu_ = true;
+  onCpu_ = false;
   surface_.bind(gl::kRgba8, width, height);
   // Four bytes of 127 are a float beyond any distance.
   const vec4 nothing(127.0F / 255);
@@ -162,7 +164,7 @@ void HostDistances::bindForDrawing(int width, int height) {
 }
 
 const float* HostDistances::values() {
-  if (onGpu_) {
+  if (!std::exchange(onCpu_, true)) {
     values_.resize(static_cast<std::size_t>(width_) * height_);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, surface_.framebuffer);
     glReadPixels(0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, values_.data());
@@ -171,7 +173,7 @@ const float* HostDistances::values() {
 }
 
 GLuint HostDistances::texture() {
-  if (!onGpu_) {
+  if (!std::exchange(onGpu_, true)) {
     surface_.bind(gl::kRgba8, width_, height_);
     gl::bindTexture(0, surface_.texture);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, values_.data());

@@ -36,6 +36,7 @@ class HostDistances {
   int width_ = 0;
   int height_ = 0;
   bool onGpu_ = false;
+  bool onCpu_ = false;
   std::vector<float> values_;
   Surface surface_;
   DepthCopy copy_;

@@ -13,8 +13,8 @@ class OneDrawBuffer {
  public:
   explicit OneDrawBuffer(GLuint framebuffer) {
     if (framebuffer == 0) return;
-    for (int index = 0, count = integerOf(GL_MAX_DRAW_BUFFERS); index < count; ++index)
-      buffers_.push_back(integerOf(GL_DRAW_BUFFER0 + index));
+    for (int index = 0, count = gl::integerOf(GL_MAX_DRAW_BUFFERS); index < count; ++index)
+      buffers_.push_back(gl::integerOf(GL_DRAW_BUFFER0 + index));
     while (!buffers_.empty() && buffers_.back() == GL_NONE) buffers_.pop_back();
     if (buffers_.size() > 1) glDrawBuffers(1, buffers_.data());
   }
@@ -112,7 +112,7 @@ void PicturePass::useProgram(const Destination& destination, bool flipped) const
 // OpenGL ES takes linear light for an sRGB framebuffer, unless an extension lets the guard switch that off.
 bool PicturePass::encodesWhateverWeDo(const Destination& destination) const {
   if (!kAsksHost || capabilities_.srgbControl) return false;
-  const GLenum attachment = destination.framebuffer == 0 ? GL_BACK : integerOf(GL_DRAW_BUFFER0);
+  const GLenum attachment = destination.framebuffer == 0 ? GL_BACK : gl::integerOf(GL_DRAW_BUFFER0);
   return attachment != GL_NONE && propertyOf(attachment, GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB;
 }
 

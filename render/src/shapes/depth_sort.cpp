@@ -7,21 +7,24 @@ constexpr gl::Format kRg32f{GL_RG32F, GL_RG, GL_FLOAT};
 
 }  // namespace
 
+GLuint DepthSort::orderOf(const Records& records, std::span<const engine::ShapeRecord> first) {
+  const glm::ivec2 size = records.size();
+  const auto rows = static_cast<int>((std::ssize(first) + size.x - 1) / size.x);
+  std::vector<vec2> entries;
+  for (const engine::ShapeRecord& record : first)
+    entries.emplace_back(std::isnan(record.place.w) ? 0 : record.place.w, entries.size());
+  std::ranges::stable_sort(entries, [](vec2 a, vec2 b) { return a.x > b.x; });
+  entries.resize(static_cast<std::size_t>(rows) * size.x);
+  sorted_.bind(kRg32f, size.x, size.y);
+  glBindTexture(GL_TEXTURE_2D, sorted_.texture);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size.x, rows, GL_RG, GL_FLOAT, entries.data());
+  return sorted_.texture;
+}
+
 GLuint DepthSort::orderOf(const engine::Plan& plan, const Records& records, int count) {
   const glm::ivec2 size = records.size();
   const int rows = (count + size.x - 1) / size.x;
   sorted_.bind(kRg32f, size.x, size.y);
-  if (!onGpu_) {
-    std::vector<vec2> entries;
-    for (const vec4& place : records.read(0, count))
-      entries.emplace_back(std::isnan(place.w) ? 0 : place.w, entries.size());
-    std::ranges::stable_sort(entries, [](vec2 a, vec2 b) { return a.x > b.x; });
-    entries.resize(static_cast<std::size_t>(rows) * size.x);
-    glBindTexture(GL_TEXTURE_2D, sorted_.texture);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size.x, rows, GL_RG, GL_FLOAT, entries.data());
-    return sorted_.texture;
-  }
-
   spare_.bind(kRg32f, size.x, size.y);
   const GLuint program =
       inputs_.use(plan, {.vertex = {"fullscreen.vert.glsl"}, .fragment = {"sort.frag.glsl"}});

@@ -3,19 +3,18 @@
 #include <glm/vec2.hpp>
 
 #include "engine/shadows.hpp"
+#include "engine/shape_uniforms.hpp"
 #include "particles/state_textures.hpp"
 
 /// Looks beyond round Gaussians in no order. Everything here runs inside a `gl::StateGuard`.
 namespace lapilli::shapes {
 
-using engine::Horizon;
+using engine::Shape;
+using engine::Stage;
 using engine::uint;
-using glm::uvec2;
 using glm::vec2;
 using glm::vec3;
 using glm::vec4;
-
-#include "shaders/shape_uniforms.glsl"
 
 /// Where the passes find what `KernelInputs` does not bind. A pass that draws records reads no state.
 enum TextureUnit {
@@ -31,18 +30,6 @@ struct Frame {
   engine::Instant instant;
   const engine::HostView& view;
   const engine::Shadows& shadows;
-};
-
-/// A rectangle of pixels, from the lower left corner.
-struct Bounds {
-  glm::ivec2 low{0};
-  glm::ivec2 high{0};
-
-  /// Keeps clearing and drawing within it, until the scissor test is disabled.
-  void confine() const {
-    glEnable(GL_SCISSOR_TEST);
-    glScissor(low.x, low.y, high.x - low.x, high.y - low.y);
-  }
 };
 
 /// A simulation's particles where shaders can read them.

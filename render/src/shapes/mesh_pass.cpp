@@ -85,14 +85,13 @@ void MeshPass::drawInstances(GLuint program, const RecordWriter::Job& job) const
 }
 
 void MeshPass::draw(const Frame& frame, const Records& records, std::span<const RecordWriter::Job> jobs,
-                    Bounds bounds, GLuint hostDistances) {
+                    const Region& region, GLuint hostDistances) {
   const int width = frame.view.width();
   const int height = frame.view.height();
   resize(width, height);
   glBindFramebuffer(GL_FRAMEBUFFER, sampled_);
   glViewport(0, 0, width, height);
-  bounds.confine();
-  glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+  region.confine([] { glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT); });
   glEnable(GL_DEPTH_TEST);
   glEnable(GL_BLEND);
   glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
@@ -110,24 +109,34 @@ void MeshPass::draw(const Frame& frame, const Records& records, std::span<const 
   glFrontFace(GL_CCW);
   for (const GLenum feature : {GL_DEPTH_TEST, GL_CULL_FACE, GL_BLEND}) glDisable(feature);
 
-  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, picture_.framebuffer);
-  glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT,
-                    GL_NEAREST);
+  resolve(region, GL_COLOR_BUFFER_BIT);
+}
 
-  glDisable(GL_SCISSOR_TEST);
-  distances_.bindForDrawing(width, height);
-  if (hostDistances == 0) bounds.confine();
-  const GLuint joining =
-      inputs_.use(frame.plan, {.vertex = {"fullscreen.vert.glsl"},
-                               .fragment = {"uniforms.glsl", "shape_uniforms.glsl", "host_distances.glsl",
-                                            "mesh_distances.frag.glsl"}});
-  bindSampler(joining, "depth", kAtlasUnit, depth_);
-  gl::bindTexture(particles::kHostDistancesUnit, hostDistances != 0 ? hostDistances : picture());
-  gl::setUniform(joining, "hasDistances", hostDistances != 0 ? 1 : 0);
-  gl::setUniform(joining, "low", bounds.low);
-  gl::setUniform(joining, "high", bounds.high);
-  gl::drawFullscreen();
-  glDisable(GL_SCISSOR_TEST);
+void MeshPass::resolve(const Region& region, GLbitfield buffer) const {
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, sampled_);
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, picture_.framebuffer);
+  for (const auto& [low, high] : region.parts())
+    glBlitFramebuffer(low.x, low.y, high.x, high.y, low.x, low.y, high.x, high.y, buffer, GL_NEAREST);
+}
+
+particles::HostDistances& MeshPass::joinDistances(const Frame& frame, const Region& region,
+                                                  GLuint hostDistances) {
+  resolve(region, GL_DEPTH_BUFFER_BIT);
+  distances_.bindForDrawing(picture_.width, picture_.height);
+  gl::ProgramSource source{.vertex = {"fullscreen.vert.glsl"},
+                           .fragment = {"uniforms.glsl", "shape_uniforms.glsl", "host_distances.glsl",
+                                        "mesh_distances.frag.glsl"}};
+  if (hostDistances != 0) {
+    source.defines.emplace_back("HOST");
+    inputs_.use(frame.plan, source);
+    gl::bindTexture(particles::kHostDistancesUnit, hostDistances);
+    gl::drawFullscreen();
+  }
+  source.defines.emplace_back("MESHES");
+  bindSampler(inputs_.use(frame.plan, source), "depth", kAtlasUnit, depth_);
+  if (hostDistances != 0) gl::bindTexture(particles::kHostDistancesUnit, hostDistances);
+  region.confine(gl::drawFullscreen);
+  return distances_;
 }
 
 }  // namespace lapilli::shapes

@@ -6,6 +6,7 @@
 #include "particles/host_distances.hpp"
 #include "shapes/record_writer.hpp"
 #include "shapes/records.hpp"
+#include "shapes/region.hpp"
 
 namespace lapilli::shapes {
 
@@ -20,15 +21,16 @@ class MeshPass {
   /// As a share of the longest side.
   [[nodiscard]] float heightOf(const Mesh& mesh) const { return 2 * modelOf(mesh).halfHeight; }
 
-  /// The picture is good only within `bounds`. `hostDistances` may be 0.
+  /// The picture is good only within `region`. `hostDistances` may be 0.
   void draw(const Frame& frame, const Records& records, std::span<const RecordWriter::Job> jobs,
-            Bounds bounds, GLuint hostDistances);
+            const Region& region, GLuint hostDistances);
 
   /// Premultiplied.
-  [[nodiscard]] GLuint picture() const { return picture_.texture; }
+  [[nodiscard]] const particles::Surface& picture() const { return picture_; }
 
-  /// The nearer of the host's surfaces and the meshes. See shaders/host_distances.glsl.
-  [[nodiscard]] particles::HostDistances& distances() { return distances_; }
+  /// After `draw`, the nearer of the host's surfaces and the meshes. See shaders/host_distances.glsl.
+  [[nodiscard]] particles::HostDistances& joinDistances(const Frame& frame, const Region& region,
+                                                        GLuint hostDistances);
 
  private:
   struct Uploaded {
@@ -46,6 +48,7 @@ class MeshPass {
     return *std::ranges::find(models_, mesh, &Uploaded::mesh);
   }
   void resize(int width, int height);
+  void resolve(const Region& region, GLbitfield buffer) const;
   void drawInstances(GLuint program, const RecordWriter::Job& job) const;
 
   particles::KernelInputs& inputs_;

@@ -68,7 +68,7 @@ void Records::begin(const Frame& frame, std::int64_t count) {
     size_ = size;
   }
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
-  Stage stage = stageOf(frame);
+  Stage stage = stage_ = stageOf(frame);
   for (stage.hasDistances = 0; stage.hasDistances < 2; ++stage.hasDistances)
     stages_[stage.hasDistances] = blocks_.add(stage);
   blocks_.upload();
@@ -78,7 +78,7 @@ GLuint Records::use(const Plan& plan, std::string_view vertex, std::string_view 
                     std::vector<std::string> defines, GLuint distances) const {
   const GLuint program = inputs_.use(
       plan,
-      {.vertex = {"uniforms.glsl", "shape_uniforms.glsl", "stage.glsl", vertex},
+      {.vertex = {"uniforms.glsl", "shape_uniforms.glsl", "stage.glsl", "card_extent.glsl", vertex},
        .fragment = {"lanes.glsl", "uniforms.glsl", "shape_uniforms.glsl", "stage.glsl", "maths.glsl",
                     "bearing.glsl", "occlusion.glsl", "host_distances.glsl", "stage_hiding.glsl", fragment},
        .defines = std::move(defines)});
@@ -90,45 +90,19 @@ GLuint Records::use(const Plan& plan, std::string_view vertex, std::string_view 
   return program;
 }
 
-std::vector<vec4> Records::read(int field, std::int64_t count) const {
+std::vector<ShapeRecord> Records::read(std::int64_t count) const {
   const auto rows = static_cast<int>((count + size_.x - 1) / size_.x);
   std::vector<vec4> values(static_cast<std::size_t>(rows) * size_.x);
+  std::vector<ShapeRecord> records(count);
   glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_);
-  glReadBuffer(GL_COLOR_ATTACHMENT0 + field);
-  glReadPixels(0, 0, size_.x, rows, GL_RGBA, GL_FLOAT, values.data());
-  values.resize(count);
-  return values;
-}
-
-Bounds Records::boundsOf(const Frame& frame, std::int64_t count, std::int64_t firstMesh) const {
-  // The farthest that card.vert.glsl takes a Gaussian, in sigmas.
-  constexpr float kMostSigmas = 4.3F;
-  const Stage stage = stageOf(frame);
-  const vec2 size(stage.width, stage.height);
-  const std::array fields{read(0, count), read(1, count), read(2, count), read(3, count)};
-  vec2 low = size;
-  vec2 high(0);
-  for (std::int64_t i = 0; i < count; ++i) {
-    const vec4 place = fields[0][i];
-    const float flagsOrSize = fields[1][i].w;
-    const vec4 paint = fields[3][i];
-    if (flagsOrSize == 0 || (i >= firstMesh && paint.y == 0)) continue;
-    const bool textured = i < firstMesh && (static_cast<uint>(flagsOrSize) & 7U) == kTexturedCard;
-    vec2 reach(std::hypot(fields[2][i].z, fields[2][i].w) * (textured ? 1 : kMostSigmas));
-    if (i >= firstMesh) {
-      const float radius = 0.87F * flagsOrSize * paint.w;
-      const auto row = [&](int axis) {
-        return vec3(stage.perEast[axis], stage.perNorth[axis], stage.perUp[axis]);
-      };
-      const float nearest = std::max(place.z - radius * glm::length(row(2)), 1e-12F);
-      for (int axis = 0; axis < 2; ++axis)
-        reach[axis] = radius * glm::length(row(axis) - place[axis] * row(2)) / nearest;
-    }
-    low = glm::min(low, vec2(place) - reach - 2.0F);
-    high = glm::max(high, vec2(place) + reach + 3.0F);
+  GLenum attachment = GL_COLOR_ATTACHMENT0;
+  for (const auto field :
+       {&ShapeRecord::place, &ShapeRecord::sight, &ShapeRecord::form, &ShapeRecord::paint}) {
+    glReadBuffer(attachment++);
+    glReadPixels(0, 0, size_.x, rows, GL_RGBA, GL_FLOAT, values.data());
+    for (std::int64_t i = 0; i < count; ++i) records[i].*field = values[i];
   }
-  low = glm::clamp(low, vec2(0), size - 1.0F);
-  return {low, glm::clamp(high, low + 1.0F, size)};
+  return records;
 }
 
 }  // namespace lapilli::shapes

@@ -24,12 +24,11 @@ class Records {
   GLuint use(const engine::Plan& plan, std::string_view vertex, std::string_view fragment,
              std::vector<std::string> defines, GLuint distances) const;
 
-  /// Reads back one of the four fields of the first `count`.
-  [[nodiscard]] std::vector<vec4> read(int field, std::int64_t count) const;
+  /// Reads back the first `count`.
+  [[nodiscard]] std::vector<engine::ShapeRecord> read(std::int64_t count) const;
 
-  /// Reads back where the first `count` may draw, which is never nowhere. Those from `firstMesh` on are
-  /// meshes.
-  [[nodiscard]] Bounds boundsOf(const Frame& frame, std::int64_t count, std::int64_t firstMesh) const;
+  /// Of the frame, with no distances.
+  [[nodiscard]] const Stage& stage() const { return stage_; }
 
   [[nodiscard]] glm::ivec2 size() const { return size_; }
   [[nodiscard]] GLuint places() const { return fields_[0]; }
@@ -39,6 +38,7 @@ class Records {
   glm::ivec2 size_{0};
   std::array<gl::Texture, 4> fields_;
   gl::Framebuffer framebuffer_;
+  Stage stage_{};
   particles::UniformBlocks blocks_;
   std::array<particles::UniformBlocks::Place, 2> stages_;  ///< Without distances, and with.
 };

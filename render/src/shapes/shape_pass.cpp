@@ -49,22 +49,19 @@ void addTexture(const Texture& texture, const Atlas::Entry& entry, Shape& shape)
   shape.fadesFrames = texture.smooth ? 1 : 0;
 }
 
-/// Records go in this order, so that those to be sorted are numbered from 0.
-int rankOf(const Job& job) { return job.kind == Kind::kMesh ? 3 : 2 - static_cast<int>(job.settings->blend); }
-
 }  // namespace
 
-ShapePass::ShapePass(particles::KernelInputs& inputs, bool readsBack)
+ShapePass::ShapePass(particles::KernelInputs& inputs, const Workers* workers)
     : inputs_(inputs),
-      readsBack_(readsBack),
       writer_(inputs),
       records_(inputs),
-      sort_(inputs, !readsBack),
+      sort_(inputs),
       meshes_(inputs),
       roundLayer_(inputs.capabilities()),
-      output_(inputs.capabilities()),
       quads_(gl::makeVertexArray()),
-      quadIndices_(makeQuadIndices()) {}
+      quadIndices_(makeQuadIndices()) {
+  if (workers != nullptr) joiner_.emplace(*workers);
+}
 
 void ShapePass::setPlan(const Plan& plan, const Plan* earlier) {
   std::vector<const Texture*> textures;
@@ -92,6 +89,15 @@ void ShapePass::setPlan(const Plan& plan, const Plan* earlier) {
   if (earlier != nullptr) trails_.setPlan(plan, *earlier);
 }
 
+bool ShapePass::isStreak(const Job& job) const {
+  return joiner_ && job.kind == Kind::kCard && !job.settings->texture &&
+         job.settings->blend != Blend::kSorted;
+}
+
+std::span<const ShapeRecord> ShapePass::readBack(Interval records) const {
+  return std::span(readBack_).subspan(records.begin, records.size());
+}
+
 std::vector<Job> ShapePass::jobsOf(const Frame& frame) const {
   std::vector<Job> jobs;
   forEachShapedSpan(frame.plan, frame.instant,
@@ -107,48 +113,59 @@ std::vector<Job> ShapePass::jobsOf(const Frame& frame) const {
                         addTexture(*settings.texture, atlas_.entryOf(*settings.texture), job.shape);
                       jobs.push_back(job);
                     });
-  std::ranges::stable_sort(jobs, {}, rankOf);
+  // Those to be sorted are numbered from 0.
+  std::ranges::stable_sort(jobs, {}, [&](const Job& job) {
+    return std::pair(job.kind == Kind::kMesh ? 1 : -static_cast<int>(job.settings->blend), isStreak(job));
+  });
   return jobs;
 }
 
-bool ShapePass::start(const Frame& frame, Slots slots, GLuint hostDistances) {
+bool ShapePass::start(const Frame& frame, Slots slots, particles::HostDistances* hiding) {
   std::vector<Job> jobs = jobsOf(frame);
   hasMeshes_ = !jobs.empty() && jobs.back().kind == Kind::kMesh;
   if (jobs.empty()) return false;
 
-  for (Layer& layer : layers_) layer.records = {};
+  for (Layer& layer : layers_) layer.records = layer.streaks = {};
   std::int64_t count = 0;
   for (Job& job : jobs) {
     job.shape.firstRecord = count;
     count += job.records();
     if (job.kind == Kind::kMesh) continue;
-    Interval& records = layers_[static_cast<int>(job.settings->blend)].records;
+    Layer& layer = layers_[static_cast<int>(job.settings->blend)];
+    Interval& records = isStreak(job) ? layer.streaks : layer.records;
     records = {records.empty() ? job.shape.firstRecord : records.begin, count};
   }
   records_.begin(frame, count);
   writer_.write(frame, slots, jobs, records_.size().x);
 
-  const std::span meshes(std::ranges::find(jobs, Kind::kMesh, &Job::kind), jobs.end());
-  bounds_ = readsBack_ ? records_.boundsOf(frame, count, hasMeshes_ ? meshes[0].shape.firstRecord : count)
-                       : Bounds{{0, 0}, {frame.view.width(), frame.view.height()}};
-  distances_ = hostDistances;
+  if (joiner_) readBack_ = records_.read(count);
+  hiding_ = hiding;
   if (!hasMeshes_) return true;
-  meshes_.draw(frame, records_, meshes, bounds_, hostDistances);
-  distances_ = meshes_.distances().texture();
+
+  const std::span meshes(std::ranges::find(jobs, Kind::kMesh, &Job::kind), jobs.end());
+  meshRegion_ = joiner_ ? Region::ofMeshes(records_.stage(), readBack({meshes[0].shape.firstRecord, count}))
+                        : Region(frame.view);
+  const GLuint hostDistances = hiding != nullptr ? hiding->texture() : 0;
+  meshes_.draw(frame, records_, meshes, meshRegion_, hostDistances);
+  if (meshes.size() < jobs.size() || frame.plan.hasRound())
+    hiding_ = &meshes_.joinDistances(frame, meshRegion_, hostDistances);
   return true;
 }
 
 void ShapePass::drawCards(const Frame& frame, Blend blend) {
   Layer& layer = layers_[static_cast<int>(blend)];
   const bool sorted = blend == Blend::kSorted;
-  const GLuint order = sorted ? sort_.orderOf(frame.plan, records_, static_cast<int>(layer.records.end)) : 0;
+  const GLuint distances = hiding_ != nullptr ? hiding_->texture() : 0;
+  const GLuint order = !sorted   ? 0
+                       : joiner_ ? sort_.orderOf(records_, readBack(layer.records))
+                                 : sort_.orderOf(frame.plan, records_, static_cast<int>(layer.records.end));
   layer.sums.bind(inputs_.capabilities().float32Blending ? gl::kRgba32f : gl::kRgba16f, frame.view.width(),
                   frame.view.height());
-  bounds_.confine();
-  glClear(GL_COLOR_BUFFER_BIT);
+  layer.region = joiner_ ? Region::ofCards(records_.stage(), readBack(layer.records)) : Region(frame.view);
+  layer.region.confine([] { glClear(GL_COLOR_BUFFER_BIT); });
   std::vector<std::string> defines = cardFeatures_;
   defines.emplace_back(kLayerDefines[static_cast<int>(blend)]);
-  const GLuint program = records_.use(frame.plan, "card.vert.glsl", "card.frag.glsl", defines, distances_);
+  const GLuint program = records_.use(frame.plan, "card.vert.glsl", "card.frag.glsl", defines, distances);
   if (sorted) bindSampler(program, "order", kOrderUnit, order);
   bindSampler(program, "atlas", kAtlasUnit, atlas_.texture());
   glBindVertexArray(quads_);
@@ -159,34 +176,48 @@ void ShapePass::drawCards(const Frame& frame, Blend blend) {
     const Interval quads = layer.records.within({first, first + kQuadsPerDraw});
     glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(6 * quads.size()), GL_UNSIGNED_SHORT, nullptr);
   }
-  glDisable(GL_SCISSOR_TEST);
 }
 
 particles::Picture ShapePass::finish(const Frame& frame, const particles::Picture& round) {
-  const glm::ivec2 size(frame.view.width(), frame.view.height());
-  round_ = 0;
-  if (round.resolve || round.image != nullptr) {
-    bounds_.confine();
-    round_ = roundLayer_.keep(size, readsBack_ ? patched_.partOf(round, bounds_) : round).texture;
-    glDisable(GL_SCISSOR_TEST);
-  }
+  return joiner_ ? joinOnCpu(frame, round) : joinInGl(frame, round);
+}
 
+particles::Picture ShapePass::joinOnCpu(const Frame& frame, const particles::Picture& round) {
+  cpu::Layers layers{.stage = records_.stage(),
+                     .slopes = frame.shadows.slopes().data(),
+                     .smokeCards = readBack(layers_[static_cast<int>(Blend::kAlpha)].streaks),
+                     .lightCards = readBack(layers_[static_cast<int>(Blend::kAdditive)].streaks)};
+  for (std::size_t blend = 0; blend < layers_.size(); ++blend) {
+    Layer& layer = layers_[blend];
+    if (layer.records.empty()) continue;
+    drawCards(frame, static_cast<Blend>(blend));
+    layer.reader.read(layer.sums.framebuffer, layer.region, static_cast<cpu::Patch::Kind>(blend),
+                      layers.patches);
+  }
+  if (hasMeshes_)
+    meshReader_.read(meshes_.picture().framebuffer, meshRegion_, cpu::Patch::Kind::kMeshes, layers.patches);
+  if (hiding_ != nullptr && !(layers.smokeCards.empty() && layers.lightCards.empty())) {
+    layers.stage.hasDistances = 1;
+    layers.distances = hiding_->values();
+  }
+  const Image& image = joiner_->join(layers, round.image, round.painted);
+  return {&image, joiner_->painted()};
+}
+
+particles::Picture ShapePass::joinInGl(const Frame& frame, const particles::Picture& round) {
+  const bool anyRound = round.resolve || round.image != nullptr;
+  round_ = anyRound ? GLuint{roundLayer_.keep({frame.view.width(), frame.view.height()}, round).texture} : 0;
   gl::ProgramSource source{.vertex = {"fullscreen.vert.glsl"},
-                           .fragment = {"lanes.glsl", "resolve.glsl", "layers.frag.glsl"}};
+                           .fragment = {"lanes.glsl", "resolve.glsl", "layers.glsl", "layers.frag.glsl"}};
   for (std::size_t blend = 0; blend < layers_.size(); ++blend) {
     if (layers_[blend].records.empty()) continue;
     drawCards(frame, static_cast<Blend>(blend));
     source.defines.emplace_back(kLayerDefines[blend]);
   }
   if (hasMeshes_) source.defines.emplace_back("MESHES");
-  if (round_ != 0) source.defines.emplace_back("ROUND");
+  if (anyRound) source.defines.emplace_back("ROUND");
   resolveProgram_ = inputs_.use(frame.plan, source);
-  particles::Picture whole{.resolve = [this] { resolve(); }};
-  if (!readsBack_) return whole;
-  bounds_.confine();
-  const particles::Surface& drawn = output_.keep(size, whole);
-  glDisable(GL_SCISSOR_TEST);
-  return patched_.patch(round, drawn, bounds_);
+  return {.resolve = [this] { resolve(); }};
 }
 
 void ShapePass::resolve() const {
@@ -196,7 +227,7 @@ void ShapePass::resolve() const {
     bindSampler(resolveProgram_, kLayerNames[unit], unit, layer.sums.texture);
     ++unit;
   }
-  bindSampler(resolveProgram_, "meshes", unit, meshes_.picture());
+  bindSampler(resolveProgram_, "meshes", unit, meshes_.picture().texture);
   bindSampler(resolveProgram_, "roundLayer", unit + 1, round_);
   glBindVertexArray(quads_);
   gl::drawFullscreen();
