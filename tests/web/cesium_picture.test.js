@@ -48,6 +48,8 @@ for (const backend of ["cpu", "mrt", "feedback"]) {
       const { scene, camera } = widget;
       look(widget, [0, -200, 1300], [0, 0, 1300]);
       const box = await addTilesBox(widget, [0, 0, 1300], 30);
+      let picks = false;
+      scene.postRender.addEventListener(() => picks && scene.pick(new Cesium.Cartesian2(2, 2)));
       const [behind, inFront] = await Promise.all(
         [25, -25].map((north) => overlay(widget, lamp({ ...lonLatAt(0, north), height: 1300 }, 10), { backend })),
       );
@@ -63,6 +65,9 @@ for (const backend of ["cpu", "mrt", "feedback"]) {
         results[name] = { bare, behind: redOfOnly(behind) / bare[0], inFront: redOfOnly(inFront) / bare[1] };
       };
       measure("logarithmic depth");
+      picks = true;
+      measure("after a pick");
+      picks = false;
       scene.logarithmicDepthBuffer = false;
       measure("plain depth");
       // Something near the eye puts the box in the second frustum.
@@ -82,6 +87,26 @@ for (const backend of ["cpu", "mrt", "feedback"]) {
     }
   });
 }
+
+test("what rests on the globe shows, whether or not Cesium tests against its terrain", async () => {
+  const [bare, ...withGlobe] = await page.evaluate(async () => {
+    const widget = makeWidget();
+    const { globe } = widget.scene;
+    look(widget, [0, -150, 1400], [0, 0, 1200]);
+    addMarker(widget, [60, 0, 1230]);
+    const layer = await overlay(widget, { ...spray({ stop: 0.1, lifetime: 60 }), epoch: "2026-06-01 03:00:00Z" });
+    const reds = [redOf(await settledAt(widget, layer, 30))];
+    Object.assign(globe, { show: true, baseColor: Cesium.Color.BLUE, showGroundAtmosphere: false });
+    widget.scene.fog.enabled = false;
+    for (globe.depthTestAgainstTerrain of [false, true]) {
+      await renderUntil(widget, () => globe.tilesLoaded && spotOf(shoot(widget), 2).sum > 1e4);
+      reds.push(redOf(shoot(widget)));
+    }
+    return reds;
+  });
+  assert.ok(bare > 5);
+  for (const red of withGlobe) assertNear(red / bare, 1, 0.05);
+});
 
 test("is clear behind the hill, behind the camera and from the far side of the globe", async () => {
   const reds = await page.evaluate(async () => {

@@ -67,7 +67,7 @@ test("samples more ground for a new emitter, and all of it again for a new provi
 });
 
 test("takes a missing tile's parent, but not for one that the server fails to send", async () => {
-  const { height, refusal } = await page.evaluate(async () => {
+  const { height, refusals } = await page.evaluate(async () => {
     const failing = (statusCode) => {
       const provider = heightmapTerrain();
       const request = provider.requestTileGeometry.bind(provider);
@@ -75,10 +75,70 @@ test("takes a missing tile's parent, but not for one that the server fails to se
         level > 14 ? Promise.reject({ statusCode }) : request(x, y, level);
       return overlay(makeWidget({ terrainProvider: provider }), spray());
     };
-    return { height: (await failing(404)).groundAt(SITE.lon, SITE.lat), refusal: await refusalOf(() => failing(503)) };
+    const refusals = await Promise.all([401, 429, 503].map((status) => refusalOf(() => failing(status))));
+    return { height: (await failing(404)).groundAt(SITE.lon, SITE.lat), refusals };
   });
   assertNear(height, 1200, 0.3);
-  assert.match(refusal, /terrain tile .* cannot be loaded.*503/);
+  for (const refusal of refusals) assert.match(refusal, /terrain tile .* cannot be loaded.*(401|429|503)/);
+});
+
+test("an edit that fails on new ground is undone alone, and the next bad one throws", async () => {
+  const result = await page.evaluate(async () => {
+    const layer = await overlay(makeWidget(), spray());
+    const buried = { name: "buried", position: { ...lonLatAt(20_000, 0), height: 0 }, rate: 1 };
+    layer.addEmitter(buried);
+    layer.emitter("vent").stop();
+    layer.emitter("vent").burst(7);
+    const refusals = [
+      await refusalOf(() => layer.settled()),
+      await refusalOf(() => layer.emitter("vent").set({ position: { ...SITE, height: 0 } })),
+    ];
+    const kept = [layer.scene.emitters.length, layer.particles(1).length];
+    layer.addEmitter(buried);
+    await layer.setScene(spray({ rate: 3 }));
+    return { refusals, kept, replaced: layer.particles(0.9).length };
+  });
+  for (const refusal of result.refusals) assert.match(refusal, /underground/);
+  assert.deepEqual([result.kept, result.replaced], [[1, 7], 3]);
+  takeMessage(page, /underground/);
+  takeMessage(page, /underground/);
+});
+
+test("samples a provider that comes late once, and tries again after a failure", async () => {
+  const result = await page.evaluate(async () => {
+    const widget = makeWidget();
+    widget.scene.globe.terrainProvider = undefined;
+    const progress = [];
+    const added = overlay(widget, spray(), { onProgress: (share) => progress.push(share) });
+    await pause(500);
+    widget.scene.terrainProvider = heightmapTerrain();
+    const layer = await added;
+    const rises = progress.every((share, i) => share >= (progress[i - 1] ?? 0));
+
+    const flaky = heightmapTerrain(() => 50);
+    flaky.requestTileGeometry = () => Promise.reject({ statusCode: 503 });
+    widget.scene.terrainProvider = flaky;
+    const refusal = await refusalOf(() => layer.settled());
+    delete flaky.requestTileGeometry;
+    await layer.settled();
+    return { rises, refusal, height: layer.groundAt(SITE.lon, SITE.lat) };
+  });
+  assert.ok(result.rises);
+  assert.match(result.refusal, /503/);
+  assertNear(result.height, 50, 0.01);
+  takeMessage(page, /503/);
+});
+
+test("a copy of the scene keeps its origin when the first emitter is gone", async () => {
+  const [own, copied] = await page.evaluate(async () => {
+    const scene = spray();
+    scene.emitters.push({ name: "local", position: { enu: [30, 0, 20] }, rate: 5 });
+    const layer = await overlay(makeWidget(), scene);
+    layer.emitter("vent").remove();
+    return [layer, await overlay(makeWidget(), layer.scene)].map((one) => one.particles(0.5));
+  });
+  assert.equal(own.length, 3);
+  assert.deepEqual(copied, own);
 });
 
 for (const origin of [undefined, { lon: 14.4, lat: 39.25, height: 100 }]) {

@@ -45,7 +45,7 @@ export function groundFor(context: GroundContext, { heightfields }: LoadedScene)
   return heightfields.length > 0 ? new BakedGround(context, heightfields) : new HostGround(context);
 }
 
-function firstEmitterPlace(scene: NativeScene): LonLat | undefined {
+export function firstEmitterPlace(scene: NativeScene): LonLat | undefined {
   const { lon, lat } = scene.keys.emitters?.at(0)?.position ?? {};
   return lon === undefined || lat === undefined ? undefined : { lon, lat };
 }
@@ -147,7 +147,6 @@ class HostGround implements Ground {
 
   async load(scene: NativeScene): Promise<NativeTerrain | undefined> {
     const { native, host, options, signal } = this.context;
-    const { sampled } = this;
     const { origin: given, emitters = [] } = scene.keys;
     this.centre ??= given ?? firstEmitterPlace(scene);
     if (!this.centre) {
@@ -156,6 +155,9 @@ class HostGround implements Ground {
         "origin: The scene has no place on Earth. Give an origin, or the first emitter's lon and lat.",
       );
     }
+    const sampler = new TileSampler(await host.terrain(), this.hostZero, signal);
+    // Only now, since the terrain that was waited for counts as a change.
+    const { sampled } = this;
     if (host.measuresFromSea && options.geoidHeight === undefined && sampled.layers.length === 0) {
       if (given ?? emitters.some(({ position }) => position?.height !== undefined)) {
         warn(
@@ -164,7 +166,6 @@ class HostGround implements Ground {
       }
     }
 
-    const sampler = new TileSampler(await host.terrain(), this.hostZero, signal);
     const { lon, lat } = this.centre;
     const origin = (sampled.origin ??= given ?? {
       lon,

@@ -100,7 +100,7 @@ export class Layer {
     };
   }
 
-  /** It starts now, unless it has a `start` of its own. */
+  /** It starts now, unless it has a `start` of its own. Like `start`, its `stop` and `bursts` are scene times. */
   addEmitter(emitter: Emitter): EmitterControl {
     this.live.renderer.edit({ kind: "add", time: this.time, keys: { ...emitter } });
     return this.emitter(emitter.name);

@@ -1,3 +1,4 @@
+import { warn } from "./error.js";
 import { nextTask } from "./tasks.js";
 
 /** A height in the host's own measure, at degrees of longitude and latitude. */
@@ -11,6 +12,11 @@ export interface TiledTerrain {
   tileAt(lon: number, lat: number, level: number): [number, number] | undefined;
   /** Nothing if there is no such tile, so that its parent stands in. Rejects if it exists but cannot be had. */
   load(x: number, y: number, level: number): Promise<HeightAt | undefined>;
+}
+
+/** Whether an HTTP status is one that servers give for a tile that they do not have. */
+export function meansMissing(status: number): boolean {
+  return [400, 403, 404, 410, 422].includes(status);
 }
 
 const PARALLEL_REQUESTS = 6;
@@ -53,6 +59,12 @@ export class TileSampler {
     return points;
   }
 
+  /** The ground where not even the root tile is to be had. */
+  private seaLevel(): HeightAt {
+    warn("The host's terrain has no tile here, so its ground is taken to be level. Check its address and its key.");
+    return () => 0;
+  }
+
   private group(points: Float64Array, level: number) {
     const groups = new Map<number, { x: number; y: number; offsets: number[] }>();
     for (let i = 0; i < points.length; i += 3) {
@@ -72,7 +84,7 @@ export class TileSampler {
     let tile = this.tiles.get(key);
     if (!tile) {
       const load = async () =>
-        (await this.terrain?.load(x, y, level)) ?? (level > 0 ? this.tile(x >> 1, y >> 1, level - 1) : () => 0);
+        (await this.terrain?.load(x, y, level)) ?? (level > 0 ? this.tile(x >> 1, y >> 1, level - 1) : this.seaLevel());
       this.tiles.set(key, (tile = load()));
     }
     return tile;

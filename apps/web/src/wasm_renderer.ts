@@ -1,6 +1,6 @@
 import { LapilliError, messageOf, warn } from "./error.js";
 import { Focus } from "./focus.js";
-import { type Ground, type GroundContext, groundFor, groundIdentity } from "./ground.js";
+import { firstEmitterPlace, type Ground, type GroundContext, groundFor, groundIdentity } from "./ground.js";
 import type { Host, HostView } from "./host.js";
 import { Native } from "./native/native.js";
 import { NativeOverlay } from "./native/overlay.js";
@@ -23,6 +23,8 @@ interface Setting extends LoadedScene {
   identity: unknown[];
 }
 
+type Change = (setting: Setting) => Setting;
+
 /** Simulates and draws in this page, through the C API. */
 export class WasmRenderer implements Renderer {
   private readonly lifetime = new AbortController();
@@ -38,6 +40,8 @@ export class WasmRenderer implements Renderer {
   /** Where each path that a scene named was fetched from. */
   private readonly fileUrls = new Map<string, string>();
   private loading?: Promise<void>;
+  /** What leads from `shown` to `wanted`. */
+  private readonly changes: Change[] = [];
   /** The ground may hold more than the overlay stands on. */
   private reload = false;
   private reported?: Promise<void>;
@@ -74,7 +78,11 @@ export class WasmRenderer implements Renderer {
     const withUrls = (key: string, value: unknown) =>
       (typeof value === "string" && key !== "name" && key !== "emit" && this.fileUrls.get(value)) || value;
     const { terrain, ...keys } = JSON.parse(JSON.stringify(scene.keys, withUrls)) as Scene;
-    return terrain ? { ...keys, terrain: heightfields.map((heightfield) => ({ heightfield })) } : keys;
+    if (terrain) return { ...keys, terrain: heightfields.map((heightfield) => ({ heightfield })) };
+    // The origin stays where the first emitter was, even once that is gone.
+    const origin = this.terrain?.frame.origin;
+    const first = firstEmitterPlace(scene);
+    return !origin || (first?.lon === origin.lon && first.lat === origin.lat) ? keys : { origin: { ...origin }, ...keys };
   }
 
   get stats(): Stats {
@@ -96,22 +104,26 @@ export class WasmRenderer implements Renderer {
     // In the order asked, however long each takes to fetch.
     const request = this.lastRequest.then(async () => {
       const loaded = await loadScene(this.native, source);
+      while (this.loading) await this.loading.catch(() => undefined);
       this.lifetime.signal.throwIfAborted();
       const identity = groundIdentity(loaded);
       const old = this.wanted;
       // A service never changes a file that a scene uses.
       if (this.service && old) loaded.scene.shareFilesOf(old.scene);
       const same = old?.identity.length === identity.length && identity.every((part, i) => part === old.identity[i]);
-      this.adopt({ ...loaded, identity, ground: same ? old.ground : groundFor(this.context, loaded) });
-      await this.loading;
+      const setting = { ...loaded, identity, ground: same ? old.ground : groundFor(this.context, loaded) };
+      await this.adopt(setting, () => setting)?.catch((error: unknown) => {
+        // Otherwise the fault is that of an edit which came after.
+        if (this.shown?.identity !== identity) throw error;
+      });
     });
     this.lastRequest = request.catch(() => undefined);
     return request;
   }
 
   edit(edit: Edit): void {
-    const wanted = this.current();
-    this.adopt({ ...wanted, scene: wanted.scene.edited(edit) });
+    const change = (setting: Setting) => ({ ...setting, scene: setting.scene.edited(edit) });
+    void this.adopt(change(this.current()), change);
     this.reportLoading();
   }
 
@@ -151,7 +163,7 @@ export class WasmRenderer implements Renderer {
     for (let budget = STEP_BUDGET, before = now(), paused = Infinity; ;) {
       this.lifetime.signal.throwIfAborted();
       if (this.host.surface.gl.isContextLost()) await this.restoration();
-      if (!this.loading && !this.overlay && this.terrain) this.startLoading();
+      if (!this.loading && (this.reload || (!this.overlay && this.terrain))) this.startLoading();
       if (this.loading) {
         await this.loading;
         continue;
@@ -187,22 +199,28 @@ export class WasmRenderer implements Renderer {
     return this.wanted;
   }
 
-  /** Shows a scene at once if the ground serves it, and otherwise once that has loaded. */
-  private adopt(setting: Setting): void {
+  /** Shows a scene at once if the ground serves it, and otherwise gives the load that it waits for. */
+  private adopt(setting: Setting, change: Change): Promise<void> | undefined {
     this.scenes.add(setting.scene);
     try {
-      if (this.canShow(setting, this.shown) && !this.loading && !this.reload && this.overlay) {
-        this.overlay.setScene(setting.scene);
-        this.wanted = setting;
-        this.show(setting);
-      } else {
-        this.wanted = setting;
+      if (this.loading ?? !this.showAtOnce(setting)) {
+        this.changes.push(change);
         this.reload = true;
         this.loading ??= this.load();
       }
+      this.wanted = setting;
+      return this.loading;
     } finally {
       if (!this.loading) this.freeScenes();
     }
+  }
+
+  /** False if it needs a load first. */
+  private showAtOnce(setting: Setting): boolean {
+    if (this.reload || !this.overlay || !this.canShow(setting, this.shown)) return false;
+    this.overlay.setScene(setting.scene);
+    this.show(setting);
+    return true;
   }
 
   /** Whether a scene needs nothing but the ground that was loaded for another. */
@@ -235,17 +253,16 @@ export class WasmRenderer implements Renderer {
     try {
       do {
         await nextTask();
-        this.reload = false;
-        const setting = this.current();
-        await fetchFiles(setting.scene, (path) => this.urlOf(path, setting.base), this.lifetime.signal);
-        const terrain = await setting.ground.load(setting.scene);
-        this.lifetime.signal.throwIfAborted();
+        const loaded = this.current();
+        const made = this.changes.length;
+        const terrain = await this.terrainFor(loaded);
         // Edits that came meanwhile need not start over, or a steady stream of them would never be shown.
-        this.replaceOverlay(setting, terrain);
-      } while (this.reload as boolean);
+        const latest = this.current();
+        const servesLatest = this.replaceOverlay(loaded, terrain, latest) === latest;
+        this.changes.splice(0, servesLatest ? Infinity : made);
+      } while (this.reload);
     } catch (error) {
-      this.wanted = this.shown;
-      this.reload = true;
+      await this.recover();
       throw error;
     } finally {
       this.loading = undefined;
@@ -253,14 +270,44 @@ export class WasmRenderer implements Renderer {
     }
   }
 
-  private replaceOverlay(loaded: Setting, terrain: NativeTerrain | undefined): void {
-    const latest = this.current();
+  /** Makes the changes of a failed load again, one at a time, so that only those at fault are lost. */
+  private async recover(): Promise<void> {
+    const { changes } = this;
+    this.reload = true;
+    // A change may have left the ground with more than the overlay stands on, so the last round makes none.
+    let unsettled = changes.length > 0;
+    if (changes.length === 1) changes.pop();
+    while (this.shown && !this.lifetime.signal.aborted && (unsettled || changes.length > 0)) {
+      const change = changes.shift();
+      unsettled = change !== undefined;
+      try {
+        const setting = change?.(this.shown) ?? this.shown;
+        this.scenes.add(setting.scene);
+        if (!this.showAtOnce(setting)) this.replaceOverlay(setting, await this.terrainFor(setting), setting);
+      } catch {
+        this.reload = true;
+      }
+    }
+    changes.length = 0;
+    this.wanted = this.shown;
+  }
+
+  private async terrainFor(setting: Setting): Promise<NativeTerrain | undefined> {
+    this.reload = false;
+    await fetchFiles(setting.scene, (path) => this.urlOf(path, setting.base), this.lifetime.signal);
+    const terrain = await setting.ground.load(setting.scene);
+    this.lifetime.signal.throwIfAborted();
+    return terrain;
+  }
+
+  /** Shows `latest` if what was loaded serves it too, and says which it shows. */
+  private replaceOverlay(loaded: Setting, terrain: NativeTerrain | undefined, latest: Setting): Setting {
     const newGround = loaded.ground !== this.shown?.ground;
     let setting = loaded;
     let overlay;
     try {
       if (latest.base === loaded.base) latest.scene.shareFilesOf(loaded.scene);
-      if (latest !== loaded && this.canShow(latest, loaded)) {
+      if (this.canShow(latest, loaded)) {
         setting = latest;
         this.reload = false;
       }
@@ -274,6 +321,7 @@ export class WasmRenderer implements Renderer {
     [this.terrain, this.overlay] = [terrain, overlay];
     this.show(setting);
     if (newGround) this.compareWithHost();
+    return setting;
   }
 
   private makeOverlay(scene: NativeScene, terrain: NativeTerrain): NativeOverlay {

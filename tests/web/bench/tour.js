@@ -1,5 +1,5 @@
 // node tests/web/bench/tour.js SCENE FRAME.json FRAMES
-// Prints the seconds that start-up, a seek to the frame's time, and each later frame take over Cesium.
+// Prints the seconds that start-up, a seek to the frame's time, each later frame and a live edit take over Cesium.
 import { readFileSync } from "node:fs";
 import path from "node:path";
 
@@ -45,7 +45,9 @@ try {
       }
       const frame = lap() / count;
       if (layer.stats.alive === 0) throw new Error("Nothing was drawn.");
-      return [start, seek, frame];
+      lap();
+      for (let number = 1; number <= count; number++) layer.emitter("vent").set({ cone_angle: number });
+      return [start, seek, frame, lap() / count];
     },
     [`/files/${path.basename(file)}`, time, viewport, Number(frames)],
   );

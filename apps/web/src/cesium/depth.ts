@@ -1,4 +1,4 @@
-// The one place that reads Cesium's private members. It changes none of them.
+// The one place that knows Cesium's private members.
 import type * as Cesium from "cesium";
 
 import type { HostDepth } from "../host.js";
@@ -17,7 +17,7 @@ interface Frustum {
 interface Internals {
   opaqueFrustumNearOffset: number;
   useDepthPicking: boolean;
-  frameState: { useLogDepth: boolean };
+  frameState: { useLogDepth: boolean; afterRender: (() => void)[] };
   _view: {
     /** Nearest first. */
     frustumCommandsList: Frustum[];
@@ -35,6 +35,7 @@ export function hasKnownInternals(scene: Cesium.Scene): boolean {
   const { _view: view, frameState, opaqueFrustumNearOffset } = scene as unknown as Partial<Internals>;
   return (
     typeof frameState?.useLogDepth === "boolean" &&
+    Array.isArray(frameState.afterRender) &&
     typeof opaqueFrustumNearOffset === "number" &&
     Array.isArray(view?.frustumCommandsList) &&
     Array.isArray(view.pickDepths) &&
@@ -42,8 +43,15 @@ export function hasKnownInternals(scene: Cesium.Scene): boolean {
   );
 }
 
+/** Reports each frame's depths before any listener can pick, which rewrites the frustums. Gives a way to stop. */
+export function watchDepths(scene: Cesium.Scene, report: (depths: HostDepth[]) => void): () => void {
+  return scene.preRender.addEventListener(() =>
+    (scene as unknown as Internals).frameState.afterRender.unshift(() => void report(depthsOf(scene))),
+  );
+}
+
 /** What the frame that was just drawn left in its depth buffers. */
-export function depthsOf(scene: Cesium.Scene): HostDepth[] {
+function depthsOf(scene: Cesium.Scene): HostDepth[] {
   const { _view: view, frameState, opaqueFrustumNearOffset, useDepthPicking } = scene as unknown as Internals;
   const { frustum: projection } = scene.camera;
   const eyeToPlanes = projection.projectionMatrix[11] === 0 ? projection.near : 0;

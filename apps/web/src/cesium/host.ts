@@ -3,13 +3,13 @@
 import type * as Cesium from "cesium";
 
 import { warn } from "../error.js";
-import type { Host, HostClient, HostFrame } from "../host.js";
+import type { Host, HostClient, HostDepth, HostFrame } from "../host.js";
 import { type Linearise, multiply } from "../matrix.js";
 import { canvasSurface, checkMode, hostSurface, type Surface } from "../surface.js";
 import { until } from "../tasks.js";
 import type { TiledTerrain } from "../tiled_terrain.js";
 import type { Options, Place, Vector } from "../types.js";
-import { depthsOf, hasKnownInternals } from "./depth.js";
+import { hasKnownInternals, watchDepths } from "./depth.js";
 import { DEGREES, providerTerrain } from "./terrain.js";
 
 /** What a `Viewer` and a `CesiumWidget` have in common. */
@@ -50,6 +50,8 @@ export class CesiumHost implements Host {
   private epoch: Cesium.JulianDate;
   /** An app that calls `scene.render(time)` itself may leave the clock behind. */
   private last?: { rendered: Cesium.JulianDate; clock: Cesium.JulianDate };
+  private depths: HostDepth[] = [];
+  private client?: HostClient;
   private readonly cleanups: (() => void)[] = [];
 
   constructor({ scene, clock }: Viewer, options: Options) {
@@ -61,7 +63,7 @@ export class CesiumHost implements Host {
   }
 
   setEpoch(epoch: string | undefined): void {
-    this.epoch = epoch === undefined ? this.added : this.dates.fromIso8601(epoch);
+    this.epoch = epoch === undefined ? this.added : this.dates.fromIso8601(epoch.replace(" ", "T"));
   }
 
   now(): number {
@@ -87,6 +89,8 @@ export class CesiumHost implements Host {
 
   attach(client: HostClient): void {
     const { scene } = this;
+    this.client = client;
+    if (this.surface.mode === "scene") this.cleanups.push(watchDepths(scene, (depths) => (this.depths = depths)));
     this.cleanups.push(
       scene.preUpdate.addEventListener((_: unknown, date?: Cesium.JulianDate) => {
         if (!date) return;
@@ -106,7 +110,9 @@ export class CesiumHost implements Host {
   }
 
   requestFrame(): void {
-    if (!this.scene.isDestroyed()) this.scene.requestRender();
+    // Cesium has no event for its end.
+    if (this.scene.isDestroyed()) this.client?.hostDestroyed();
+    else this.scene.requestRender();
   }
 
   redraw(): void {
@@ -141,7 +147,7 @@ export class CesiumHost implements Host {
       height,
       worldToClip: multiply(camera.frustum.projectionMatrix, camera.viewMatrix),
       localToWorld: plain ? undefined : linearise((place) => this.toWorld(place)),
-      depths: this.surface.mode === "scene" && mode !== SCENE_2D ? depthsOf(scene) : [],
+      depths: mode === SCENE_2D ? [] : this.depths,
     };
   }
 

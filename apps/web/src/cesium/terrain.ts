@@ -2,7 +2,7 @@ import type * as Cesium from "cesium";
 
 import { LapilliError, messageOf } from "../error.js";
 import { until } from "../tasks.js";
-import type { HeightAt, TiledTerrain } from "../tiled_terrain.js";
+import { type HeightAt, meansMissing, type TiledTerrain } from "../tiled_terrain.js";
 
 export const DEGREES = 180 / Math.PI;
 
@@ -55,8 +55,9 @@ async function request(provider: Cesium.TerrainProvider, x: number, y: number, l
     if (!data && available) throw new Error("its provider stays busy");
     return await data;
   } catch (error) {
-    const { statusCode = 404 } = Object(error) as { statusCode?: number };
-    if (!available && statusCode < 500 && level > 0) return undefined;
+    // A provider that lists no tiles may refuse one in any way. With one that does, no status is no connection.
+    const { statusCode = (provider.availability as unknown) ? 0 : 404 } = Object(error) as { statusCode?: number };
+    if (!available && meansMissing(statusCode) && level > 0) return undefined;
     throw new LapilliError(`Cesium's terrain tile ${level}/${x}/${y} cannot be loaded (${messageOf(error)}).`);
   }
 }

@@ -102,7 +102,7 @@ export class MapLibreHost implements Host {
       this.poll = requestAnimationFrame(poll);
       if (client.wantsFrame(this.now())) map.triggerRepaint();
     };
-    add();
+    if (takesLayers(map)) add();
     this.poll = requestAnimationFrame(poll);
     this.subscriptions.push(
       map.on("style.load", () => {

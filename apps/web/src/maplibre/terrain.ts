@@ -2,7 +2,7 @@ import type { Map, OverscaledTileID, RasterDEMTileSource, Tile } from "maplibre-
 
 import { LapilliError, messageOf } from "../error.js";
 import { until } from "../tasks.js";
-import type { HeightAt, TiledTerrain } from "../tiled_terrain.js";
+import { type HeightAt, meansMissing, type TiledTerrain } from "../tiled_terrain.js";
 
 export const RADIANS = Math.PI / 180;
 
@@ -28,7 +28,7 @@ async function loadDem(source: RasterDEMTileSource, tileID: OverscaledTileID): P
     return tile.dem;
   } catch (error) {
     const { status = 404 } = Object(error) as { status?: number };
-    if (status >= 400 && status < 500) return undefined;
+    if (meansMissing(status)) return undefined;
     throw new LapilliError(
       `The map's terrain tile ${tileID.canonical.toString()} cannot be loaded (${messageOf(error)}).`,
     );
