@@ -69,7 +69,13 @@ FN void spreadOut(INOUT(Particle) particle, UInt behind) {
         toVec3(vectorAt(births.leg)) + toVec3(vectorAt(births.leg + 3u)) * (births.legTime - leadOf(behind));
     particle.velocity = particle.velocity + toVec3(vectorAt(births.leg + 6u));
   }
-  position = position + withinShape(seedOf(behind));
+  Vec3 offset = withinShape(seedOf(behind));
+  if (areChildren() && !draped) {
+    // What would start in the collider that its parent struck starts on it. A search ends at a tile's margin.
+    Real clear = clearShareOf(position, offset);
+    offset = offset * select(clear * max(abs(offset.x), abs(offset.y)) < 0.99f * kTileMargin, clear, 1.0f);
+  }
+  position = position + offset;
 
   // What would start underground starts on the ground.
   if (draped || anyLane(position.z < world.highest - anchor.z)) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <lapilli/core/scene_path.hpp>
 #include <lapilli/geo/batch.hpp>
 #include <set>
 
@@ -47,7 +48,7 @@ std::filesystem::path parseOutput(const std::string& text) {
 
 BakeFormat formatOf(const BakeRequest& request) {
   if (request.format) return *request.format;
-  const std::string extension = cli::extensionOf(request.output.string());
+  const std::string extension = extensionOf(request.output.string());
   for (const BakeFormat format : {BakeFormat::kF32, BakeFormat::kR16, BakeFormat::kPng16}) {
     if (extension == lapilli::extensionOf(format)) return format;
   }

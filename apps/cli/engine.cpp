@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <lapilli/core/framing.hpp>
 #include <lapilli/geo/load_terrain.hpp>
 
@@ -10,18 +9,6 @@
 #include "option_values.hpp"
 
 namespace lapilli::cli {
-namespace {
-
-/// `names` go in the order of the enumeration.
-template <class Value>
-Value parseName(std::string_view text, std::span<const char* const> names) {
-  std::vector<std::pair<std::string_view, Value>> choices;
-  for (const char* name : names) choices.emplace_back(name, static_cast<Value>(choices.size()));
-  return parseChoice(text, choices);
-}
-
-}  // namespace
-
 std::optional<HeadlessContext> contextFor(const EngineOptions& options) {
   const bool named = options.backend != Backend::kAuto && options.backend != Backend::kCpu;
   if (named || options.device || options.draw == DrawMode::kSprites || options.draw == DrawMode::kPoints)
@@ -57,10 +44,6 @@ void addEngineOptions(Command& command, EngineOptions& options) {
   command.option("--device", "N", "Which GPU, as lapilli info numbers them. Default: the first that works",
                  [&options](const std::string& text) { options.device = parseWholeNumber(text, 0, 4096); });
 }
-
-std::string_view nameOf(Backend backend) { return kBackendNames.at(static_cast<std::size_t>(backend)); }
-
-std::string_view nameOf(DrawMode mode) { return kDrawModeNames.at(static_cast<std::size_t>(mode)); }
 
 Engine::Engine(const Scene& scene, const Terrain& terrain, const EngineOptions& options)
     : context_(options.draw == DrawMode::kAuto && drawsThroughGl(scene)

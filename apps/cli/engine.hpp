@@ -18,9 +18,6 @@ struct EngineOptions : OverlayOptions {
 /// Adds --device too.
 void addEngineOptions(Command& command, EngineOptions& options);
 
-[[nodiscard]] std::string_view nameOf(Backend backend);
-[[nodiscard]] std::string_view nameOf(DrawMode mode);
-
 /// A GL context, if these options will use one.
 [[nodiscard]] std::optional<HeadlessContext> contextFor(const EngineOptions& options);
 

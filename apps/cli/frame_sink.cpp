@@ -7,6 +7,7 @@
 #include <future>
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/output_file.hpp>
+#include <lapilli/core/scene_path.hpp>
 #include <optional>
 
 #include "console.hpp"

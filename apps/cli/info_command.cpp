@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <fstream>
 #include <lapilli/core/framing.hpp>
 #include <lapilli/core/placement.hpp>
 #include <lapilli/core/scene_file.hpp>
@@ -144,15 +143,9 @@ Report reportOnMachine() {
           {"gl_devices", std::move(devices)}};
 }
 
-bool isScene(const std::string& file) {
-  char first = 0;
-  if (std::filesystem::is_regular_file(file)) std::ifstream(file) >> first;
-  return extensionOf(file).starts_with(".json") || first == '{' || first == '/';
-}
-
 Report reportOn(const InfoRequest& request) {
   if (!request.file) return reportOnMachine();
-  if (isScene(*request.file)) return reportOnScene(*request.file);
+  if (looksLikeScene(*request.file)) return reportOnScene(*request.file);
   if (rasterKind(*request.file) == RasterKind::kHeightfield) return reportOnHeightfield(*request.file);
   return reportOnDem({{*request.file}, request.bake});
 }

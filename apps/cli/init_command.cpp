@@ -2,13 +2,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <fstream>
 #include <lapilli/core/output_file.hpp>
 #include <lapilli/core/placement.hpp>
 #include <lapilli/core/scene_file.hpp>
-#include <lapilli/core/scene_path.hpp>
-#include <lapilli/geo/describe.hpp>
 #include <sstream>
 
 #include "bake_options.hpp"
@@ -16,7 +13,6 @@
 #include "console.hpp"
 #include "engine.hpp"
 #include "option_values.hpp"
-#include "siting.hpp"
 #include "starter.hpp"
 
 namespace lapilli::cli {
@@ -26,13 +22,8 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kLongestStarterBytes = 1 << 20;
 
-struct InitRequest {
-  fs::path terrain;
-  fs::path output;
-  std::string preset = "eruption";
-  std::optional<AboveGround> at;
+struct InitRequest : StarterRequest {
   bool force = false;
-  BakeOptions bake;
 };
 
 AboveGround parsePlace(const std::string& text) {
@@ -74,53 +65,6 @@ void checkReplaceable(const InitRequest& request) {
   }
 }
 
-AboveGround toACentimetre(const Geodetic& place) {
-  return {std::round(place.lon * 1e7) / 1e7, std::round(place.lat * 1e7) / 1e7};
-}
-
-AboveGround summitOf(const TerrainSource& source) {
-  const auto* dem = std::get_if<DemSource>(&source);
-  return toACentimetre(dem != nullptr ? findSummit(*dem)
-                                      : describeHeightfield(std::get<HeightfieldSource>(source).path).summit);
-}
-
-Terrain terrainAbout(const InitRequest& request, const TerrainSource& source, const AboveGround& place) {
-  return terrainOf(parseScene(starterScene(source, place, request.preset), "", request.terrain.string()));
-}
-
-struct Starter {
-  std::string text;
-  AboveGround place;
-};
-
-Starter starterOf(const InitRequest& request) {
-  const bool baked = rasterKind(request.terrain) == RasterKind::kHeightfield;
-  if (baked && request.bake != BakeOptions()) {
-    throw badInput({request.terrain.string(), "", "The file is already a heightfield.",
-                    "Leave out the options for DEMs."});
-  }
-  const auto sourceAt = [&](const fs::path& path) {
-    return baked ? TerrainSource(HeightfieldSource{path}) : DemSource{{path}, request.bake};
-  };
-  const TerrainSource source = sourceAt(request.terrain);
-  const PresetSiting siting = sitingOf(request.preset);
-  AboveGround place = request.at ? *request.at : summitOf(source);
-  if (siting.onSlope && !request.at) {
-    const Terrain terrain = terrainAbout(request, source, place);
-    if (const std::optional<Enu> top = topOfSteepestSlope(terrain))
-      place = toACentimetre(terrain.frame().toGeodetic(*top));
-  }
-  std::optional<Camera> camera;
-  if (siting.view) {
-    const Terrain terrain = terrainAbout(request, source, place);
-    camera = viewFrom(placeEmitter(place, terrain, request.terrain.string(), request.at ? "--at" : "summit"),
-                      *siting.view, terrain);
-  }
-  return {
-      starterScene(sourceAt(pathFromScene(request.output, request.terrain)), place, request.preset, camera),
-      place};
-}
-
 ExitStatus init(const InitRequest& request) {
   checkReplaceable(request);
   OutputFile file(request.output);
@@ -137,10 +81,6 @@ ExitStatus init(const InitRequest& request) {
 }
 
 }  // namespace
-
-std::string starterAtSummit(const fs::path& terrain, const fs::path& scene) {
-  return starterOf({.terrain = terrain, .output = scene}).text;
-}
 
 void addInitCommand(CommandLine& commandLine) {
   using Text = const std::string&;

@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 
 #include <lapilli/core/scene_file.hpp>
+#include <lapilli/geo/output_names.hpp>
 #include <lapilli/geo/results.hpp>
 
 #include "commands.hpp"
@@ -27,7 +28,11 @@ void allowManyOpenFiles() {
 
 ExitStatus merge(MergeRequest request) {
   allowManyOpenFiles();
-  if (!request.scene.empty()) request.merge.terrain = terrainOf(readScene(request.scene));
+  if (!request.scene.empty()) {
+    const Scene scene = readScene(request.scene);
+    requireNotInputsOf(scene, {request.merge.output, request.merge.map, request.merge.zoneTable});
+    request.merge.terrain = terrainOf(scene);
+  }
   const Summary summary = mergeParts(request.merge);
   writeResult(request.json ? summary.json() : summary.text());
   return ExitStatus::kDone;

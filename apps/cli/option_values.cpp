@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <filesystem>
 #include <lapilli/core/host_frame.hpp>
 #include <limits>
 
@@ -49,12 +48,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   }
   parts.push_back(text);
   return parts;
-}
-
-std::string extensionOf(const std::string& name) {
-  std::string extension = std::filesystem::path(name).extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
 }
 
 Size parseSize(std::string text) {

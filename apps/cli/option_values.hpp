@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/particle.hpp>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -21,9 +22,6 @@ inline constexpr double kLatestTime = 1e9;
 [[nodiscard]] int parseWholeNumber(std::string_view text, int least, int most);
 
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
-
-/// A file name's extension in lower case, with its dot.
-[[nodiscard]] std::string extensionOf(const std::string& name);
 
 /// Takes an option's value as a file's name, which may not be empty.
 [[nodiscard]] inline auto pathInto(std::filesystem::path& path) {
@@ -56,6 +54,14 @@ template <class Value>
   }
   throw badInput(
       {"", "", '"' + std::string(text) + "\" is not a choice here.", "Use one of: " + names + "."});
+}
+
+/// `names` go in the order of the enumeration.
+template <class Value>
+[[nodiscard]] Value parseName(std::string_view text, std::span<const char* const> names) {
+  std::vector<std::pair<std::string_view, Value>> choices;
+  for (const char* name : names) choices.emplace_back(name, static_cast<Value>(choices.size()));
+  return parseChoice(text, choices);
 }
 
 }  // namespace lapilli::cli

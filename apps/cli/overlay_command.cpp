@@ -64,8 +64,8 @@ ExitStatus overlay(const OverlayRequest& request) {
   options.drawing = {.makeContext = [] { return std::optional<HeadlessContext>(); }, .encodePng = encodePng};
   service::Server server(std::move(options));
 
-  note(fmt::format("Waiting for host frames at {}/v1/scenes/{}/live. Ctrl-C quits.",
-                   "ws" + server.url().substr(std::strlen("http")), request.scene.stem().string()));
+  note(fmt::format("Waiting for host frames at ws{}/live. Ctrl-C quits.",
+                   server.urlOf(request.scene.stem()).substr(std::strlen("http"))));
   std::ignore = writeAll(STDOUT_FILENO, server.url() + "\n");
   // Whichever of the two ends, however it does, ends the other.
   std::future<void> serving = std::async(std::launch::async, [&] {

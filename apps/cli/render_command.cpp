@@ -6,6 +6,7 @@
 #include <lapilli/core/framing.hpp>
 #include <lapilli/core/host_frame_file.hpp>
 #include <lapilli/core/scene_file.hpp>
+#include <lapilli/geo/output_names.hpp>
 #include <lapilli/render/landscape.hpp>
 
 #include "commands.hpp"
@@ -70,6 +71,7 @@ ExitStatus render(const RenderRequest& request) {
   if (request.frame) host = readHostFrame(*request.frame);
   const Size size = pictureSize(request, host);
   const Clip clip{size.width, size.height, frameCount(request), request.fps};
+  requireNotInputsOf(scene, {request.output});
   const std::unique_ptr<FrameSink> sink = openFrameSink(request.output, clip);
 
   ProgressBar progress("Rendering");

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <lapilli/core/history.hpp>
@@ -35,12 +35,32 @@ Scope scopeOf(const SimulateRequest& request, const Scene& scene, const Results&
   return cheap || longestChain(scene) > 0 || !request.files.rests.empty() ? Scope::kAll : Scope::kLiving;
 }
 
-void noteMissingMasses(const Scene& scene) {
-  const auto massless =
-      std::ranges::find_if(scene.emitters, [](const Emitter& emitter) { return !emitter.settings.body; });
-  if (massless == scene.emitters.end()) return;
-  note(fmt::format("The emitter \"{}\" has no diameter in its drag, so each of its particles counts as 1 kg.",
-                   massless->name));
+/// Says `what` of the emitters whose first settings are `such`.
+void noteEmitters(const Scene& scene, const auto& such, std::string_view what) {
+  constexpr std::size_t kMostNamed = 8;
+  std::vector<std::string_view> names;
+  for (const Emitter& emitter : scene.emitters) {
+    if (such(emitter.settings)) names.push_back(emitter.name);
+  }
+  if (names.empty()) return;
+  const std::size_t named = std::min(names.size(), kMostNamed);
+  note(fmt::format("{}: \"{}\"{}.", what, fmt::join(std::span(names).first(named), "\", \""),
+                   named < names.size() ? fmt::format(" and {} more", names.size() - named) : ""));
+}
+
+void noteHowEmittersCount(const Scene& scene) {
+  const auto analytic = [](const EmitterSettings& settings) { return settings.motion == Motion::kAnalytic; };
+  noteEmitters(scene, analytic, "Analytic particles never land, so they are left out");
+  noteEmitters(
+      scene, [&](const EmitterSettings& settings) { return !settings.body && !analytic(settings); },
+      "Particles with no diameter in their drag count as 1 kg each");
+}
+
+/// The longest flights are the first to be cut short, and they matter most.
+std::int64_t blocksEndedAloft(const Scene& scene, std::span<const Fate> fates) {
+  return std::ranges::count_if(fates, [&](const Fate& fate) {
+    return fate.state == State::kEnded && !fate.impact && scene.emitters[fate.emitter].settings.body;
+  });
 }
 
 ExitStatus simulate(SimulateRequest request) {
@@ -53,20 +73,25 @@ ExitStatus simulate(SimulateRequest request) {
   Survey survey(scene, terrain, loader, request.engine);
   request.run.backend = nameOf(survey.backend());
   Results results(scene, terrain, request.run, files);
-  if (results.needImpacts() || !files.rests.empty()) noteMissingMasses(scene);
+  if (results.needImpacts() || !files.rests.empty()) noteHowEmittersCount(scene);
 
   const double until = request.run.until;
   const Scope scope = scopeOf(request, scene, results, survey);
   std::int64_t done = 0;
+  std::int64_t aloft = 0;
   {
     const auto total = static_cast<double>(survey.count(until, scope));
     ProgressBar progress("Simulating");
     progress.update(0);
     survey.run(until, scope, [&](std::span<const Fate> fates) {
       results.add(fates);
+      if (scope == Scope::kImpacts) aloft += blocksEndedAloft(scene, fates);
       progress.update(static_cast<double>(done += std::ssize(fates)) / total);
     });
   }
+  if (aloft > 0)
+    note(fmt::format("{} blocks ended in the air, and so have no impact. Give them a longer lifetime.",
+                     aloft));
   if (!files.tracks.empty())
     results.add(sampleTracks(scene, terrain, loader, request.engine, until, request.run.trackCount));
   const Summary summary = results.finish(scope == Scope::kLiving ? survey.count(until, Scope::kAll) : done);

@@ -50,8 +50,7 @@ class VideoSink : public FrameSink {
     for (std::size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
 
     std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0) throw cannotStart(errno);
-    for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw cannotStart(errno);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);

@@ -22,7 +22,9 @@ ExitStatus view(const ViewRequest& request) {
   if (!request.file.empty()) options.file = request.file;
   options.notes = note;
   if (request.json) options.report = [](const std::string& line) { writeResult(line + "\n"); };
-  options.starterScene = starterAtSummit;
+  options.starterScene = [](const auto& terrain, const auto& scene) {
+    return starterOf({terrain, scene}).text;
+  };
   options.cameraOf = [threads = options.engine.threads](const Scene& scene, const Terrain& terrain,
                                                         double aspect) {
     return cameraOf(scene, terrain, aspect, threads);

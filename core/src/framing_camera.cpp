@@ -12,6 +12,8 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/vectors.hpp"
+
 namespace lapilli {
 namespace {
 
@@ -41,7 +43,8 @@ constexpr double kSampleSteps = 400;
 constexpr double kLongestSampleSeconds = 300;
 constexpr double kStragglers = 0.03;
 
-Vector toVector(const Enu& point) { return {point.east, point.north, point.up}; }
+using engine::vectorOf;
+
 Enu enuOf(const Vector& vector) { return {vector.x, vector.y, vector.z}; }
 
 bool isUnderground(const Vector& point, const Terrain& terrain) {
@@ -61,8 +64,8 @@ Vector closestEye(std::span<const Enu> points, double radius, const Vector& forw
     double oneSide = -kNever;
     double otherSide = -kNever;
     for (const Enu& point : points) {
-      oneSide = std::max(oneSide, glm::dot(toVector(point), axis - slope * forward));
-      otherSide = std::max(otherSide, glm::dot(toVector(point), -axis - slope * forward));
+      oneSide = std::max(oneSide, glm::dot(vectorOf(point), axis - slope * forward));
+      otherSide = std::max(otherSide, glm::dot(vectorOf(point), -axis - slope * forward));
     }
     eye += axis * (oneSide - otherSide) / 2.0;
     depth = std::min(depth, -((oneSide + otherSide) / 2 + radius * std::hypot(1, slope)) / slope);
@@ -72,7 +75,7 @@ Vector closestEye(std::span<const Enu> points, double radius, const Vector& forw
 
 bool isInSight(const Enu& point, const Vector& eye, const Terrain& terrain) {
   // Lifted by about a pixel, so that the ground which a point rests on does not hide it.
-  const Vector from = toVector(point) + Vector(0, 0, 1e-3 * glm::distance(toVector(point), eye));
+  const Vector from = vectorOf(point) + Vector(0, 0, 1e-3 * glm::distance(vectorOf(point), eye));
   for (int step = 1; step <= kStepsAlongASightLine; ++step) {
     const double share = static_cast<double>(step) / kStepsAlongASightLine;
     if (isUnderground(from + (eye - from) * share * share, terrain)) return false;
@@ -192,12 +195,12 @@ void dropStragglers(std::vector<Particle>& particles, const Scene& sample, const
   std::erase_if(particles, [&](const Particle& particle) {
     const Enu& point = particle.position;
     if (sample.emitters[particle.emitter].settings.motion == Motion::kAnalytic &&
-        isUnderground(toVector(point), terrain))
+        isUnderground(vectorOf(point), terrain))
       return true;
     return point.up < ventOf(particle).up && !terrain.groundAt({point.east, point.north});
   });
   const auto range = [&](const Particle& particle) {
-    const Vector offset = toVector(particle.position) - toVector(ventOf(particle));
+    const Vector offset = vectorOf(particle.position) - vectorOf(ventOf(particle));
     return offset.x * offset.x + offset.y * offset.y;
   };
   std::ranges::stable_sort(particles, {}, range);
@@ -209,7 +212,7 @@ void dropStragglers(std::vector<Particle>& particles, const Scene& sample, const
 Camera cameraAround(std::span<const Enu> points, double radius, const Terrain& terrain, double aspect) {
   radius = std::max(radius, kSmallestRadiusMetres);
   Vector centre(0);
-  for (const Enu& point : points) centre += toVector(point) / static_cast<double>(points.size());
+  for (const Enu& point : points) centre += vectorOf(point) / static_cast<double>(points.size());
   Camera best;
   double leastCost = kNever;
   for (const double elevationDegrees : kElevationsDegrees) {

@@ -41,6 +41,14 @@ fs::path hiddenNameBeside(const fs::path& file) {
   return file.parent_path() / fmt::format(".lapilli-{:08x}{:08x}", random(), random());
 }
 
+std::error_code syncToDisk(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return lastError();
+  const std::error_code error = fsync(descriptor) == 0 ? std::error_code() : lastError();
+  close(descriptor);
+  return error;
+}
+
 /// Gives a file with no name the name `destination`, in place of any file there.
 std::error_code name(const fs::path& unnamed, const fs::path& destination) {
   const auto linkAs = [&](const fs::path& path) {
@@ -141,6 +149,14 @@ void OutputFile::commit() {
   }
   if (error) throw failure(cannotWrite(target_, error, "Choose another place."));
   drafts().paths.erase(draft_);
+}
+
+void OutputFile::commitDurably() {
+  if (draft_ == destination_) return commit();
+  if (const std::error_code error = syncToDisk(draft_)) throw writeFailure(target_, error);
+  commit();
+  // Some file systems cannot do this for a folder.
+  std::ignore = syncToDisk(destination_.parent_path());
 }
 
 void abandonOutputFiles() {

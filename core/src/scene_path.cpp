@@ -16,4 +16,10 @@ fs::path pathFromScene(const fs::path& scene, const fs::path& file) {
   return climbsToRoot ? resolved : relative;
 }
 
+std::string extensionOf(const std::filesystem::path& file) {
+  std::string extension = file.extension().string();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
 }  // namespace lapilli

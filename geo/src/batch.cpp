@@ -4,6 +4,7 @@
 
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/output_file.hpp>
+#include <lapilli/core/scene_path.hpp>
 #include <lapilli/geo/batch.hpp>
 #include <lapilli/geo/describe.hpp>
 #include <lapilli/geo/sites.hpp>
@@ -57,7 +58,7 @@ std::vector<Task> siteTasks(const Batch& batch, const fs::path& sitesPath) {
 }
 
 std::string stemOf(const fs::path& path) {
-  const std::string extension = geo::lowerCase(path.extension().string());
+  const std::string extension = extensionOf(path);
   return (extension == ".zip" || extension == ".gz" ? path.stem() : path).stem().string();
 }
 

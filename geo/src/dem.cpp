@@ -5,6 +5,7 @@
 #include <lapilli/core/error.hpp>
 #include <lapilli/geo/dem.hpp>
 
+#include "checksum.hpp"
 #include "drape.hpp"
 #include "heights.hpp"
 #include "mosaic.hpp"
@@ -211,13 +212,6 @@ void lower(std::span<float> ups, float metres) {
                     });
 }
 
-// 64-bit FNV-1a, which unlike std::hash is the same in every build.
-std::string digestOf(const std::string& text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
-
 }  // namespace
 
 Dem::Dem(const DemSource& source) : files_(std::make_unique<Files>(source)) {}
@@ -285,7 +279,7 @@ std::string Dem::recipe(const BakeOptions& options) const {
         fmt::format("\n{} {} {} {} {} {}", file->stamp(), reference.projection.wkt, reference.metresPerUnit,
                     reference.appliedDatum, reference.datumAssumed, reference.datum.wkt);
   }
-  return digestOf(text);
+  return geo::Checksum().add(text).text();
 }
 
 }  // namespace lapilli

@@ -26,6 +26,7 @@ void checkHoldsHeights(GDALDatasetH dataset, const std::string& path) {
                     .cause = "It is a baked heightfield, not a DEM.",
                     .remedy = "Bake from its source, or name it in a scene as {\"heightfield\": PATH}."});
   }
+  if (isDeposit(dataset)) throw badInput({.file = path, .cause = "It is a deposit, not a DEM."});
   GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
   const GDALDataType type = GDALGetRasterDataType(band);
   const GDALColorInterp meaning = GDALGetRasterColorInterpretation(band);

@@ -2,12 +2,14 @@
 
 #include <cpl_string.h>
 #include <cpl_vsi.h>
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <lapilli/core/error.hpp>
 #include <mutex>
+#include <utility>
 
 #include "text.hpp"
 
@@ -27,6 +29,14 @@ void setUpGdal() {
   if (CPLGetConfigOption("GDAL_CACHEMAX", nullptr) == nullptr) {
     GDALSetCacheMax64(std::min(GDALGetCacheMax64(), kBlockCacheBytes));
   }
+}
+
+/// netCDF turns off the complaints that HDF5 prints about sound files, but only for one thread.
+void silenceHdf5() {
+  using SetReporter = int (*)(std::int64_t stack, void* reporter, void* data);
+  static const auto set = reinterpret_cast<SetReporter>(dlsym(RTLD_DEFAULT, "H5Eset_auto2"));
+  thread_local bool done = false;
+  if (set != nullptr && !std::exchange(done, true)) set(0, nullptr, nullptr);
 }
 
 Error unreadable(const std::string& path, const GdalScope& gdal) {
@@ -62,6 +72,7 @@ GdalScope::GdalScope() {
   std::call_once(once, setUpGdal);
   CPLPushErrorHandlerEx(record, this);
   if (scopeDepth++ > 0) return;
+  silenceHdf5();
   for (const char* option : kDatumOptions) CPLSetThreadLocalConfigOption(option, "YES");
 }
 

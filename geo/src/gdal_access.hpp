@@ -44,4 +44,10 @@ class GdalScope {
   return !metadataOf(dataset, "LAPILLI_FORMAT").empty();
 }
 
+inline constexpr const char* kDepositKey = "LAPILLI_UNTIL";
+
+[[nodiscard]] inline bool isDeposit(GDALDatasetH dataset) {
+  return !metadataOf(dataset, kDepositKey).empty();
+}
+
 }  // namespace lapilli::geo

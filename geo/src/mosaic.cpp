@@ -45,8 +45,8 @@ Mosaic::Mosaic(const DemSource& source) {
     try {
       const GdalScope gdal;
       Dataset dataset = openRaster(paths[i]);
-      // A folder of DEMs may also hold what was baked from them.
-      if (isHeightfield(dataset.get()) && !isNamed(paths[i])) return;
+      // A folder of DEMs may also hold what was made from them.
+      if ((isHeightfield(dataset.get()) || isDeposit(dataset.get())) && !isNamed(paths[i])) return;
       owned_[i] = std::make_unique<DemFile>(paths[i], std::move(dataset), options[i], pool_);
     } catch (const Error&) {
       errors[i] = std::current_exception();
@@ -56,7 +56,8 @@ Mosaic::Mosaic(const DemSource& source) {
     if (errors[i]) std::rethrow_exception(errors[i]);
     if (owned_[i]) files_.push_back(owned_[i].get());
   }
-  if (files_.empty()) throw badInput({.file = name_, .cause = "It holds baked heightfields, but no DEM."});
+  if (files_.empty())
+    throw badInput({.file = name_, .cause = "It holds baked heightfields or deposits, but no DEM."});
   if (std::ranges::all_of(files_, &DemFile::eightBit)) return;
   for (const DemFile* file : files_) {
     if (!file->eightBit() || isNamed(file->path())) continue;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <ogrsf_frmts.h>
 
+#include <lapilli/core/scene_path.hpp>
 #include <lapilli/geo/sites.hpp>
 
 #include "about_file.hpp"
@@ -109,7 +110,7 @@ std::vector<Site> readAnyFormat(const std::filesystem::path& path) {
   std::error_code error;
   if (!std::filesystem::exists(path, error))
     throw badInput({.cause = "There is no such file.", .remedy = "Check the path."});
-  const std::string extension = geo::lowerCase(path.extension().string());
+  const std::string extension = extensionOf(path);
   if (extension.empty() || extension == ".csv" || extension == ".tsv" || extension == ".txt")
     return readCsv(path);
   const geo::GdalScope gdal;

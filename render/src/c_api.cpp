@@ -358,8 +358,7 @@ lapilli_status lapilli_overlay_alive(lapilli_overlay* overlay, int64_t* alive) {
 lapilli_status lapilli_overlay_state(const lapilli_overlay* overlay, lapilli_state* state) {
   return guarded([&] {
     const Overlay& own = GIVEN(overlay)->overlay;
-    *GIVEN(state) = {kBackendNames.at(static_cast<std::size_t>(own.backend())),
-                     kDrawModeNames.at(static_cast<std::size_t>(own.drawMode())), own.thinning()};
+    *GIVEN(state) = {nameOf(own.backend()), nameOf(own.drawMode()), own.thinning()};
   });
 }
 

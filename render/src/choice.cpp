@@ -50,8 +50,7 @@ std::optional<std::string> obstacleTo(Backend backend, GlLoader loader) {
 
 Backend chooseBackend(Backend wanted, const Scene& scene, const gl::Capabilities* gl) {
   if (const std::optional<std::string> obstacle = obstacleTo(wanted, gl)) {
-    throw failure({.cause = fmt::format("The {} back end cannot run. {}",
-                                        kBackendNames.at(static_cast<std::size_t>(wanted)), *obstacle),
+    throw failure({.cause = fmt::format("The {} back end cannot run. {}", nameOf(wanted), *obstacle),
                    .remedy = "Use the cpu back end, or leave the choice to auto."});
   }
   const std::optional<std::string> hook = placeOfForceHook(scene);

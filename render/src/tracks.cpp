@@ -13,15 +13,15 @@ constexpr double kMostPoints = 2000;
 constexpr std::int64_t kWidestStride = 1 << 26;
 
 /// The scene times at which a particle is looked at. Multiples of 0.1 s let tracks share them.
-std::vector<double> timesOf(const Fate& fate, double longestLife, double until) {
+std::vector<double> timesOf(const Fate& fate, double delay, double longestLife, double until) {
   const double end = std::min(until, fate.birth + longestLife);
   const double stride = std::max(std::ceil((end - fate.birth) / kPointSeconds / kMostPoints), 1.0);
   const double interval = stride * kPointSeconds;
-  std::vector<double> times{fate.birth};
+  std::vector<double> times{std::min(fate.birth + delay, end)};
   for (auto number = static_cast<std::int64_t>(fate.birth / interval + 1.01);
        number * interval < end - interval / 100; ++number)
     times.push_back(static_cast<double>(number) * interval);
-  if (end > fate.birth) times.push_back(end);
+  if (end > times.back()) times.push_back(end);
   return times;
 }
 
@@ -45,7 +45,8 @@ void addImpact(Track& track, const Impact& impact) {
 
 std::vector<Track> sampleTracks(const Scene& scene, const Terrain& terrain, GlLoader loader,
                                 const OverlayOptions& options, double until, int count) {
-  const std::int64_t born = Survey(scene, terrain, nullptr).count(until, Survey::Scope::kAll);
+  const std::int64_t born =
+      Survey(scene, terrain, loader, {.backend = options.backend}).count(until, Survey::Scope::kAll);
   const auto stride =
       static_cast<int>(std::clamp<std::int64_t>((born + count - 1) / count, 1, kWidestStride));
   OverlayOptions sample{.backend = options.backend, .threads = options.threads, .shard = {0, stride}};
@@ -61,8 +62,10 @@ std::vector<Track> sampleTracks(const Scene& scene, const Terrain& terrain, GlLo
   std::vector<Track> tracks;
   std::map<std::pair<int, std::int64_t>, std::pair<std::size_t, std::vector<double>>> wanted;
   std::set<double> times;
+  // A child's birth is known to a float's precision, so it may not be there at that very time.
+  const double delay = longestChain(scene) > 0 ? 1e-5 : 0;
   for (const Fate& fate : fates) {
-    std::vector<double> own = timesOf(fate, longestLifetime(scene.emitters[fate.emitter]), until);
+    std::vector<double> own = timesOf(fate, delay, longestLifetime(scene.emitters[fate.emitter]), until);
     times.insert(own.begin(), own.end());
     wanted[{fate.emitter, fate.id}] = {tracks.size(), std::move(own)};
     tracks.push_back({fate.emitter, fate.id});

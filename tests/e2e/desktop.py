@@ -28,6 +28,8 @@ class Desktop(contextlib.ExitStack):
         super().__init__()
         self.size = size
         self.environment = {name: value for name, value in os.environ.items() if name != "WAYLAND_DISPLAY"}
+        # Mesa's GLX driver leaks, and is unloaded before a suppression could name it.
+        self.environment["LSAN_OPTIONS"] = "detect_leaks=0"
         server = self.start("Xvfb", "-displayfd", "1", "-screen", "0", "%dx%dx24" % size, "-nolisten", "tcp",
                             "-noreset", stdout=subprocess.PIPE)
         self.environment["DISPLAY"] = ":" + server.stdout.readline().strip()

@@ -11,6 +11,7 @@ from dems import DEGREE_PLACE, bake, hills, write_dem
 from enu_oracle import ECEF
 from harness import lapilli, refusal
 from osgeo import gdal
+from scenes import write_raster
 
 
 @pytest.fixture
@@ -129,3 +130,11 @@ def test_a_write_that_runs_out_of_room_keeps_the_old_file(dem, name):
     assert "free space" in lapilli("bake", dem, "-o", name, status=1, preexec_fn=limit_file_size).stderr
     assert Path(name).read_text() == "old"
     assert sorted(path.name for path in Path().iterdir()) == ["dem.tif", name]
+
+
+def test_netcdf_4_tiles_are_read_on_any_thread_without_a_complaint():
+    Path("tiles").mkdir()
+    for i in range(8):
+        write_raster("tile.tif", np.full((40, 40), 500.0), 30, (500000 + 1200 * i, 4178000), "EPSG:32633")
+        gdal.Translate(f"tiles/{i}.nc", "tile.tif", creationOptions=["FORMAT=NC4"])
+    assert "HDF5" not in lapilli("bake", "tiles", "-o", "baked.tif").stderr

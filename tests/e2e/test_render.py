@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, lapilli, refusal
+from harness import PROGRAM, SANITIZED, lapilli, refusal
 from scenes import CAMERA, ball, read_png, spray, write_heightfield, write_scene
 
 INPUTS = {"ground.tif", "scene.json"}
@@ -188,6 +188,7 @@ def test_progress_shows_only_on_a_terminal_and_moves_before_the_first_frame():
     os.close(screen)
 
 
+@pytest.mark.skipif(SANITIZED, reason="AddressSanitizer cannot start under a cap on memory.")
 @pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA], ids=["address space", "data"])
 def test_more_particles_than_memory_holds(limit):
     write_scene(spray(rate=2e7, lifetime=10))

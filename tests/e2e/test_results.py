@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pyproj
 import pytest
-from harness import PROGRAM, ROOT, lapilli, refusal
+from harness import PROGRAM, ROOT, SANITIZED, lapilli, refusal
 from osgeo import gdal
 from scenes import (ORIGIN, ball, columns, read_csv, read_png, spray, write_heightfield, write_raster,
                     write_scene)
@@ -94,6 +94,7 @@ def test_a_late_time_costs_one_lifetime():
     assert (summary["born"], summary["alive"], summary["ended"]) == (2e10 + 1, 1600, None)
 
 
+@pytest.mark.skipif(SANITIZED, reason="AddressSanitizer holds on to what is freed.")
 def test_memory_does_not_grow_with_the_count():
     def peak_megabytes(count):
         write_scene(ball(position={"enu": [0, 0, 0.01]}, bursts=[{"time": 0, "count": count}],
@@ -300,3 +301,72 @@ def test_an_output_that_cannot_be_finished_replaces_nothing(name):
 ])
 def test_wrong_calls(options, words):
     assert words in refusal("simulate", write_scene(spray()), "--until", 1, *options.split())
+
+
+def test_no_output_replaces_or_joins_the_terrain():
+    Path("dems").mkdir()
+    write_raster("dems/hill.tif", np.full((60, 60), 500.0), 30, (500000, 4178000), "EPSG:32633")
+    write_scene(spray(), terrain={"dem": "dems"})
+    assert "terrain" in refusal("simulate", "scene.json", "--until", 1, "--deposit", "dems/hill.tif")
+    first, second = (simulate("--deposit", "dems/map.tif", "--cell", 5) for _ in range(2))
+    assert first == second
+    assert "deposit" in refusal("bake", "dems/map.tif", "-o", "baked.tif")
+    simulate("--deposit", "part.tif", "--shard", "0/1")
+    assert "terrain" in refusal("merge", "part.tif", "-o", "dems/hill.tif", "--scene", "scene.json")
+
+
+def test_contacts_beyond_the_terrain_are_in_the_tables_and_not_on_the_rim_of_the_map():
+    write_scene(ball(position={"enu": [400, 0, 20]}, direction=[1, 0, 0], speed=200), gravity=10,
+                colliders=[{"plane": {"center": [0, 0, 15], "normal": [0, 0, 1]}}])
+    simulate("--impacts", "impacts.csv", "--deposit", "map.tif", until=5)
+    assert columns(read_csv("impacts.csv"), "east")[0] == pytest.approx(600, abs=0.1)
+    assert gdal.Open("map.tif").ReadAsArray()[:3].sum() == 0
+
+
+def test_it_says_what_does_not_count_as_a_block_would():
+    up = {"direction": [0, 0, 1], "speed": 100, "lifetime": 2}
+    write_scene(ball(drag=ROCKS, **up), ball(name="a", **up), ball(name="b", **up),
+                ball(name="rain", motion="analytic"))
+    notes = lapilli("simulate", "scene.json", "--until", 5, "--impacts", "impacts.csv").stderr
+    assert '1 kg each: "a", "b".' in notes and 'left out: "rain".' in notes
+    assert "1 blocks ended in the air" in notes
+
+
+def test_shards_know_a_file_by_its_contents_and_not_by_its_path():
+    grid = {"center": [0, 0, 30], "size": [8, 8, 8], "cells": [2, 2, 2], "file": "grid.f32"}
+    write_scene(spray(), colliders=[{"sdf": grid}])
+    for name, scene, shard, distance in (("a", "scene.json", 0, 1), ("b", Path.cwd() / "scene.json", 1, 1),
+                                         ("c", "scene.json", 1, -1)):
+        np.full(8, distance, "<f4").tofile("grid.f32")
+        lapilli("simulate", scene, "--until", 1, "--impacts", f"{name}.csv", "--shard", f"{shard}/2")
+    lapilli("merge", "a.csv", "b.csv", "-o", "whole.csv")
+    assert "another scene" in refusal("merge", "a.csv", "c.csv", "-o", "mixed.csv")
+
+
+def test_zones_may_count_longitude_on_past_180():
+    write_heightfield(origin=(-155, 19, 0))
+    write_scene(ball())
+    Path("zones.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [
+        {"type": "Feature", "properties": {}, "geometry": {"type": "Polygon", "coordinates": [
+            [[west, 18], [west + 2, 18], [west + 2, 20], [west, 20], [west, 18]]]}}
+        for west in (-156, 204, 179)]}))
+    assert [zone["hits"] for zone in simulate("--zones", "zones.geojson")["zones"]] == [1, 1, 0]
+
+
+@on_every_backend
+def test_a_quota_ends_a_particle_before_it_can_rest(backend):
+    # Each lands dead after 2.02 s, a step after the twentieth that follows it is born.
+    keys = {"position": {"enu": [0, 0, 5 * 2.02**2]}, "bursts": [], "rate": 10, "restitution": 0}
+    for quota, rests in ((20, 0), (21, 30)):
+        write_scene(ball(quota=quota, **keys), gravity=10)
+        simulate("--rests", "rests.csv", "--backend", backend, until=5)
+        assert len(read_csv("rests.csv")) == rests
+
+
+def test_tracks_of_children_and_under_a_force_hook_start_at_their_launch():
+    write_scene(ball(bursts=[], rate=7, stop=1, on_impact={"emit": "chip", "kill": True},
+                     force_glsl="return vec3(0.0);"), {"name": "chip", "speed": 20})
+    simulate("--tracks", "tracks.csv", until=6)
+    launches = {row["id"]: float(row["up"]) for row in reversed(read_csv("tracks.csv"))
+                if row["emitter"] == "chip"}
+    assert list(launches.values()) == pytest.approx([0] * 7, abs=2e-3)

@@ -1,6 +1,7 @@
 """The service's routes, live control and pictures."""
 import asyncio
 import json
+import shutil
 import signal
 import subprocess
 import time
@@ -141,7 +142,7 @@ def test_a_scene_that_is_edited_all_year_stays_small_and_the_same():
         assert "no longer kept" in service.refusal(409, "POST", SPRAY + "/bursts", {"time": 5, "count": 1})
 
 
-def test_an_upload_is_baked_once_and_again_when_it_changes(service):
+def test_an_upload_is_baked_again_only_when_it_changes(service):
     uploaded = service.call("PUT", "/v1/dems/hill.tif", write_dem("hill.tif", 500), 201)
     assert uploaded.json["path"] == "dems/hill.tif"
     vent = spray(position={"lon": 15.001, "lat": 37.75})
@@ -159,10 +160,13 @@ def test_an_upload_is_baked_once_and_again_when_it_changes(service):
     service.call("DELETE", SPRAY)
     assert client.receive()["terrain"] == first
     assert up_at_origin(service) == pytest.approx(0, abs=0.01)
-    assert service.metric("lapilli_bakes_total") == 1
+    baked = Path("baked.tif").read_bytes()
+    assert service.metric("lapilli_bakes_total") == 2  # One finds the origin.
     with Service() as restarted:
         up_at_origin(restarted)
         assert restarted.metric("lapilli_bakes_total") == 0
+    shutil.rmtree("data/.lapilli/bakes")
+    assert service.call("GET", SCENE + "/heightfield").body == baked
 
     service.call("PUT", "/v1/dems/hill.tif", write_dem("hill.tif", 480), 200)
     assert client.receive()["terrain"]["id"] != first["id"]
@@ -299,7 +303,20 @@ def test_a_scene_file_is_served_from_anywhere_and_left_as_it_is():
     with Service("etna.json") as service:
         assert "revisions" not in service.call("GET", SCENE).json["emitters"][0]
         service.put_scene(path="/v1/scenes/scene")
-    assert "another scene" in lapilli("serve", "scene.json", "--data", "data", "--port", 0, status=2).stderr
+        service.call("DELETE", SCENE)
+        service.put_scene()
+    for name in ("scene.json", "etna.json"):
+        assert "another scene" in lapilli("serve", name, "--data", "data", "--port", 0, status=2).stderr
+
+
+def test_a_file_may_name_an_upload_bare_and_can_be_stopped_without_it(service):
+    vent = spray(position={"lon": 15, "lat": 37.75})
+    service.call("PUT", "/v1/dems/hill.tif", write_dem("hill.tif", 500))
+    for name, dem in (("etna", "lost.tif"), ("other", "hill.tif")):
+        Path(f"data/{name}.json").write_text(json.dumps(scene_of(vent, terrain={"dem": dem})))
+    eventually(lambda: len(service.call("GET", "/v1/scenes").json["scenes"]) == 2)
+    service.call("POST", SPRAY + "/stop")
+    service.call("GET", "/v1/scenes/other/heightfield")
 
 
 def test_a_file_that_is_edited_by_hand_is_picked_up_and_never_overwritten_while_broken(service):

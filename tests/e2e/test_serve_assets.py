@@ -101,6 +101,24 @@ def test_a_scene_file_is_served_once_its_texture_comes(service):
     service.call("GET", SCENE)
 
 
+def test_a_name_with_a_space_is_asked_for_as_a_browser_writes_it(service):
+    service.call("PUT", "/v1/assets/my%20a+b.png", png_of(10))
+    service.put_scene(spray(texture="my a+b.png"))
+    assert service.call("GET", SCENE + "/asset?path=assets%2Fmy+a%2Bb.png").body == png_of(10)
+
+
+def test_files_in_hidden_folders_and_files_that_come_late_are_served():
+    Path(".art").mkdir()
+    for name in (".art/a.png", "b.png"):
+        Path(name).write_bytes(png_of(10))
+    with Service(write_scene(spray(texture=".art/a.png"), spray(name="b", texture="b.png"))) as service:
+        service.call("GET", "/v1/scenes/scene")
+        (service.data / "etna.json").write_text(json.dumps({"emitters": [spray(texture="late.png")]}))
+        eventually(lambda: "late.png" in service.log.read_text())
+        (service.data / "late.png").write_bytes(png_of(10))
+        eventually(lambda: len(service.call("GET", "/v1/scenes").json["scenes"]) == 2)
+
+
 def test_a_scene_from_elsewhere_brings_its_files():
     Path("models").mkdir()
     Path("models/rock.gltf").write_text(triangle("../rock.bin"))

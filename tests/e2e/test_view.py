@@ -149,6 +149,19 @@ def test_it_follows_the_file_and_keeps_the_last_good_scene(desktop, file):
         assert viewer.rest(alive(200))["problem"] == ""
 
 
+def test_it_takes_up_a_file_that_the_scene_names_when_that_comes_or_changes(desktop, file):
+    grid = '"colliders": [{"sdf": {"file": "grid.f32", "cells": [2, 2, 2], "center": [50, 0, 9], '
+    with view(desktop) as viewer:
+        viewer.rest(alive(200))
+        file.write_text(SCENE.replace("1e2", "300").replace('"emitters"',
+                                                            grid + '"size": [4, 4, 4]}}], "emitters"'))
+        viewer.rest(lambda report: "grid.f32" in report["problem"])
+        Path("grid.f32").write_bytes(bytes(32))
+        assert viewer.rest(alive(600))["problem"] == ""
+        Path("grid.f32").write_bytes(bytes(5))
+        viewer.rest(lambda report: "grid.f32" in report["problem"])
+
+
 def test_a_value_that_cannot_run_says_why_and_is_not_saved(desktop, file):
     with view(desktop) as viewer:
         set_rate(viewer, -5)

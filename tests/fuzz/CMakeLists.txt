@@ -12,7 +12,7 @@ add_test(NAME fuzz.build
                  -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER})
 set_tests_properties(fuzz.build PROPERTIES FIXTURES_SETUP fuzzers)
 
-foreach(parser scene edit message target)
+foreach(parser scene edit message target model)
   file(GLOB seeds CONFIGURE_DEPENDS seeds/${parser}/*)
   list(JOIN seeds "," seeds)
   add_test(NAME fuzz.${parser} COMMAND ${built}/fuzz-${parser} -seed=1 -runs=10000 -timeout=60

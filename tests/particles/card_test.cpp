@@ -2,6 +2,7 @@
 
 #include "look_rig.hpp"
 #include "support/look_files.hpp"
+#include "support/picture_difference.hpp"
 
 namespace lapilli::test {
 namespace {
@@ -212,6 +213,36 @@ TEST(DrawModes, AWayOfDrawingThatCannotShowALookIsRefused) {
   EXPECT_NO_THROW(withoutGl.particlesAt(1, [](auto) {}));
   EXPECT_THAT([&] { std::ignore = withoutGl.render(frameOf(telescope(), EnuFrame(kOrigin), 1, 8, 8)); },
               ThrowsMessage<Error>(HasSubstr("needs an OpenGL context")));
+}
+
+TEST(CardsOnTheCpu, AreThoseThatGlDrawsInEveryMixOfLayers) {
+  EmitterSettings settings{.position = Enu{0, 0, 3},
+                           .coneAngle = 90,
+                           .speed = {5, 25},
+                           .rate = 60,
+                           .lifetime = 3,
+                           .size = {{0.1, 3}},
+                           .opacity = {0.6},
+                           .color = plain(0.2, 0.9, 0.4),
+                           .stretch = 0.3};
+  Scene scene = sceneOf(settings, 0);
+  const auto add = [&](const char* name, const auto& change) {
+    change(scene.emitters.emplace_back(Emitter{name, settings}).settings);
+  };
+  add("sparks", [](EmitterSettings& one) { one.blend = Blend::kAdditive; });
+  add("sorted", [](EmitterSettings& one) { one.blend = Blend::kSorted; });
+  add("trails", [](EmitterSettings& one) { one.trail.emplace(); });
+  add("rocks", [](EmitterSettings& one) { one.mesh.emplace(); });
+  const Terrain terrain = roughGround(5);
+  Rig onCpu(kCpuMixed, scene, terrain);
+  Rig inGl(kCpuSprites, scene, terrain);
+  for (const double east : {0, 40, -70}) {
+    const Camera camera{{east, -60, 30}, {east / 2, 0, 5}};
+    const Difference difference =
+        differenceOf(onCpu.picture(camera, 2.5, 333, 171), inGl.picture(camera, 2.5, 333, 171));
+    EXPECT_LT(difference.alpha, 0.003) << east;
+    EXPECT_LT(difference.color, 0.003) << east;
+  }
 }
 
 }  // namespace

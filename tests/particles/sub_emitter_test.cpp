@@ -226,5 +226,18 @@ TEST(SubEmitterKeys, ChildrenCountTowardsAScenesCost) {
   EXPECT_GT(seekSteps(rockfall(), 20), 18 * 280 * 3.5 * 60);
 }
 
+TEST_P(SubEmitter, NoChildStartsInsideTheColliderThatItsParentStruck) {
+  Scene scene = dropAndSplash(R"("shape": {"sphere": {"radius": 2}},)");
+  scene.emitters[0].settings.onImpact.count = 200;
+  scene.emitters[1].settings.speed = 0;
+  scene.colliders = {BoxCollider{Enu{0, 0, 5}, {60, 60, 10}}};
+  const std::vector<Particle> children = run(scene).at(std::sqrt(20 / kGravity) + 0.01);
+  ASSERT_EQ(children.size(), 400);
+  for (const Particle& child : children) EXPECT_GT(child.position.up, 10 - 1e-3);
+  // Of a ball, 5 / 32 lies more than half the radius above the middle.
+  EXPECT_NEAR(std::ranges::count_if(children, [](const Particle& one) { return one.position.up > 11; }), 62,
+              22);
+}
+
 }  // namespace
 }  // namespace lapilli::test

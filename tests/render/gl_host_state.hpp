@@ -79,7 +79,14 @@ inline void setOptionalGlState(const gl::Capabilities& can, int variant) {
   if (can.clipControl != nullptr) can.clipControl(GL_UPPER_LEFT, GL_ZERO_TO_ONE - variant);
   if (can.viewportArrays) glViewportIndexedfv(1, std::array<float, 4>{9, 8, 7, 6 + other}.data());
   if (can.esAtLeast(32) && variant == 0) glBlendEquation(GL_MULTIPLY);
-  if (can.desktopAtLeast(40)) glBlendFunci(1, GL_SRC_COLOR + variant, GL_ONE);
+  if (can.blendsByBuffer) glBlendFuncSeparatei(1, GL_SRC_COLOR + variant, GL_ONE, GL_ONE, GL_ONE);
+  if (can.desktopAtLeast(43)) {
+    GLuint image = 0;
+    glGenTextures(1, &image);
+    glBindTexture(GL_TEXTURE_2D, image);
+    glTexStorage2D(GL_TEXTURE_2D, 2, GL_R32F, 2, 2);
+    glBindImageTexture(0, image, variant, GL_FALSE, 0, GL_READ_ONLY + variant, GL_R32F);
+  }
   if (!can.compatibilityProfile) return;
   // The alpha test, point smoothing, polygon stipple, fog, lighting and texturing.
   for (const GLenum feature : {0x0BC0, 0x0B10, 0x0B42, 0x0B60, 0x0B50, GL_TEXTURE_2D}) flip(feature);

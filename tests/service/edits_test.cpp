@@ -1,8 +1,10 @@
 #include "edits.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <lapilli/core/cost.hpp>
+#include <lapilli/core/error.hpp>
 #include <lapilli/core/history.hpp>
 #include <lapilli/core/scene_file.hpp>
 #include <lapilli/render/overlay.hpp>
@@ -181,6 +183,38 @@ TEST(SceneClock, ReadsEveryFormOfAnEpoch) {
                             "1980-05-18T21:02:00+0530", "1980-05-18T21:02+05:30"})
     EXPECT_EQ(unixSecondsOf(epoch), 327511920) << epoch;
   EXPECT_EQ(unixSecondsOf("1969-12-31T23:59:59.25Z"), -0.75);
+}
+
+TEST(Edits, ReplacingAnEmitterKeepsTheStartThatItsCurveCountsFrom) {
+  for (const std::string start : {"", R"("start": 0,)"}) {
+    Scene scene;
+    for (const double now : {3600, 3601})
+      putEmitter(scene, "vent",
+                 "{" + start + R"("position": {"enu": [0, 0, 0]}, "rate": {"over_time": [[0, 9], [60, 0]]}})",
+                 now);
+    EXPECT_EQ(scene.emitters[0].settings.start, 3600);
+    EXPECT_THAT(scene.emitters[0].revisions, SizeIs(0));
+  }
+}
+
+TEST(Edits, ARemovalCannotBeScheduled) {
+  Scene scene = vent();
+  EXPECT_THROW(removeEmitter(scene, "vent", R"({"time": 99})", 1), Error);
+  EXPECT_EQ(scene, vent());
+}
+
+TEST(History, SpentRepeatingBurstsMakeRoomAndKeepLaterIds) {
+  Scene scene = vent({.position = Enu{0, 0, 1}, .rate = 2, .lifetime = 3});
+  constexpr int kBursts = 50;
+  for (int i = 0; i < kBursts; ++i) {
+    addBurst(scene, "vent", R"({"count": 5, "interval": 0.3, "cycles": 4})", 10 * i + 0.1);
+    if (i % 7 == 0) patchEmitter(scene, "vent", fmt::format(R"({{"speed": {}}})", i + 1), 10 * i + 0.55);
+    pruneHistory(scene, 10 * i);
+    scene = parseScene(formatScene(scene, ""), "", "");
+  }
+  Overlay overlay(scene, test::flatGround(), nullptr);
+  // By then the rate has given the births at 0, 0.5 and so on up to 500.
+  EXPECT_EQ(particlesOf(overlay, 10 * kBursts + 0.1).back().id + 1, kBursts * 5 * 4 + 1001);
 }
 
 }  // namespace

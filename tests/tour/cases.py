@@ -37,7 +37,7 @@ def spread(count):
 
 def many_emitters(size):
     count = round(400 * size)
-    return Case([vent(250, f"vent {i}", at) for i, at in enumerate(spread(count))])
+    return Case([vent(250, f"vent {i}" if i else "vent", at) for i, at in enumerate(spread(count))])
 
 
 def long_history(size):
@@ -86,6 +86,7 @@ CASES = {
     "sub-emitters": splashes,
     "lit": with_keys(lit=True),
     "textures": with_keys(0.1, texture={"builtin": "smoke"}),
+    "streaks": with_keys(0.3, stretch=0.2),
     "trails": with_keys(0.02, trail={"duration": 1}),
     "meshes": with_keys(0.02, mesh={"builtin": "rock"}),
     "sorted": with_keys(0.1, blend="sorted"),

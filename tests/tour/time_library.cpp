@@ -1,5 +1,5 @@
 // lapilli-time-library c++|c SCENE FRAME.json FRAMES
-// Prints the seconds that start-up, a seek to the frame's time, and each later frame take.
+// Prints the seconds that start-up, a seek to the frame's time, each later frame and a live edit take.
 #include <fmt/format.h>
 #include <lapilli/lapilli.h>
 
@@ -8,6 +8,7 @@
 #include <functional>
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/host_frame_file.hpp>
+#include <lapilli/core/scene_edit.hpp>
 #include <lapilli/core/scene_file.hpp>
 #include <lapilli/geo/heightfield_file.hpp>
 #include <lapilli/geo/load_terrain.hpp>
@@ -20,19 +21,26 @@ using namespace lapilli;
 
 namespace {
 
-using Render = std::function<void(const HostFrame&)>;
+struct Player {
+  std::function<void(const HostFrame&)> render;
+  std::function<void(const char* emitter, double time, const char* keys)> revise;
+};
 
-Render throughCpp(const std::filesystem::path& file, GlLoader loader) {
-  const Scene scene = readScene(file);
-  const auto overlay = std::make_shared<Overlay>(scene, loadTerrain(scene), loader);
-  return [overlay](const HostFrame& frame) { std::ignore = overlay->render(frame); };
+Player throughCpp(const std::filesystem::path& file, GlLoader loader) {
+  const auto scene = std::make_shared<Scene>(readScene(file));
+  const auto overlay = std::make_shared<Overlay>(*scene, loadTerrain(*scene), loader);
+  return {[=](const HostFrame& frame) { std::ignore = overlay->render(frame); },
+          [=](const char* emitter, double time, const char* keys) {
+            reviseEmitter(*scene, emitter, time, keys);
+            overlay->setScene(*scene);
+          }};
 }
 
 void check(lapilli_status status) {
   if (status != LAPILLI_OK) throw failure({.cause = lapilli_last_error()});
 }
 
-Render throughC(const std::filesystem::path& file, GlLoader loader) {
+Player throughC(const std::filesystem::path& file, GlLoader loader) {
   std::stringstream text;
   text << std::ifstream(file).rdbuf();
   lapilli_scene* scene = nullptr;
@@ -52,13 +60,18 @@ Render throughC(const std::filesystem::path& file, GlLoader loader) {
   check(lapilli_terrain_create(&layer, 1, nullptr, &terrain));
   check(lapilli_overlay_create(scene, terrain, loader, nullptr, &made));
   lapilli_terrain_free(terrain);
-  lapilli_scene_free(scene);
-  return [overlay = std::shared_ptr<lapilli_overlay>(made, lapilli_overlay_free)](const HostFrame& frame) {
+  const std::shared_ptr<lapilli_overlay> overlay(made, lapilli_overlay_free);
+  const auto render = [=](const HostFrame& frame) {
     const lapilli_frame view{frame.time, frame.width, frame.height, frame.worldToClip.data(),
                              frame.localToWorld->data()};
     const std::uint8_t* pixels = nullptr;
     check(lapilli_overlay_render(overlay.get(), &view, &pixels));
   };
+  return {render, [overlay, kept = std::shared_ptr<lapilli_scene>(scene, lapilli_scene_free)](
+                      const char* emitter, double time, const char* keys) {
+            check(lapilli_scene_revise(kept.get(), emitter, time, keys));
+            check(lapilli_overlay_set_scene(overlay.get(), kept.get()));
+          }};
 }
 
 }  // namespace
@@ -75,7 +88,7 @@ int main(int count, char** arguments) try {
     return std::chrono::duration<double>(last - before).count();
   };
 
-  const Render render =
+  const auto [render, revise] =
       (arguments[1] == std::string("c") ? throughC : throughCpp)(arguments[2], context.loader());
   render(frame);
   const double start = lap();
@@ -86,7 +99,10 @@ int main(int count, char** arguments) try {
     frame.time = target + number / 60.0;
     render(frame);
   }
-  fmt::print("[{}, {}, {}]\n", start, seek, lap() / frames);
+  const double each = lap() / frames;
+  for (int number = 1; number <= frames; ++number)
+    revise("vent", frame.time + number, fmt::format(R"({{"cone_angle": {}}})", number).c_str());
+  fmt::print("[{}, {}, {}, {}]\n", start, seek, each, lap() / frames);
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

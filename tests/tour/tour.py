@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Times each feature through each interface, at a small size, the usual one and ten times that.
 
-For pictures it prints milliseconds for start-up, a seek and a frame. A mark follows any that grows more than
-twelvefold with a tenfold job. Run scripts/build and scripts/pack-web first.
+For pictures it prints milliseconds for start-up, a seek, a frame and a live edit. A mark follows any that
+grows more than twelvefold with a tenfold job. Run scripts/build and scripts/pack-web first.
 """
 import argparse
 import json
@@ -66,7 +66,10 @@ def through_http(case):
         start = seconds_of(service.call, "PUT", SCENE, Path("scene.json").read_bytes()) + seconds_of(render,
                                                                                                      0)
         seek = seconds_of(render, case.time)
-        return start, seek, sum(seconds_of(render, case.time + i / 60) for i in range(1, FRAMES + 1)) / FRAMES
+        frames = [seconds_of(render, case.time + i / 60) for i in range(1, FRAMES + 1)]
+        edits = [seconds_of(service.call, "PATCH", SCENE + "/emitters/vent",
+                            {"time": case.time + i, "cone_angle": i}) for i in range(1, FRAMES + 1)]
+        return start, seek, np.mean(frames), np.mean(edits)
 
 
 LIBRARY = Path(PROGRAM).with_name("lapilli-time-library")

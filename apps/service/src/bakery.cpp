@@ -14,7 +14,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kMostWorkers = 2;
 constexpr std::int64_t kMostCellsHeld = 4 * kMaxTerrainCells;
 constexpr auto kKeepUnused = 10min;
 
@@ -126,21 +125,8 @@ Bytes Bakery::fileOf(const Scene& scene, std::size_t layer) {
 }
 
 void Bakery::pinOrigin(Scene& scene) {
-  if (!originFollowsEmitter(scene)) return;
-  const std::string loose = idOf(scene);
-  const Terrain terrain = terrainOf(scene, loose);
-  scene.origin = terrain.frame().origin();
-  // The same ground under a new id: links save a second bake.
-  const std::string pinned = idOf(scene);
-  const DraftFolder draft(data_.drafts());
-  std::error_code noLinks;
-  fs::copy(data_.bakes() / loose, draft.path(),
-           fs::copy_options::recursive | fs::copy_options::create_hard_links, noLinks);
-  if (noLinks) return;
-  keep(draft, pinned);
-  hold(pinned, terrain);
-  const std::lock_guard lock(mutex_);
-  held_.erase(loose);
+  // A bake about the pinned origin rounds differently, so this one cannot stand in for it.
+  if (originFollowsEmitter(scene)) scene.origin = terrainOf(scene).frame().origin();
 }
 
 void Bakery::checkUpload(const fs::path& file) {
@@ -154,15 +140,8 @@ Terrain Bakery::bakeOnTrial(const Scene& scene) {
 }
 
 void Bakery::run(Job job, const Scene& scene, const fs::path& output) {
-  std::unique_lock lock(mutex_);
-  workerEnded_.wait(lock, [&] { return workers_ < kMostWorkers; });
-  ++workers_;
-  lock.unlock();
-  const std::shared_ptr<void> turn(nullptr, [&](void*) {
-    lock.lock();
-    --workers_;
-    workerEnded_.notify_one();
-  });
+  freeWorkers_.acquire();
+  const std::shared_ptr<void> turn(nullptr, [this](void*) { freeWorkers_.release(); });
   for (const std::string& note : runWorker(job, scene, data_, output, limits_.bakeSeconds, stop_.get_token()))
     log_.note(data_.relative(note));
 }

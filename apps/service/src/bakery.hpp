@@ -5,6 +5,7 @@
 #include <lapilli/core/terrain.hpp>
 #include <lapilli/service/limits.hpp>
 #include <map>
+#include <semaphore>
 #include <set>
 
 #include "bake_worker.hpp"
@@ -68,8 +69,7 @@ class Bakery {
   std::mutex mutex_;
   std::map<std::string, Held> held_;
   std::map<std::string, std::shared_future<Terrain>> underWay_;
-  std::condition_variable workerEnded_;
-  int workers_ = 0;
+  std::counting_semaphore<> freeWorkers_{2};
   std::stop_source stop_;
   std::atomic<std::int64_t> bakes_ = 0;
 };

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
+#include <lapilli/core/scene_walk.hpp>
 #include <set>
 
 namespace lapilli::service {
@@ -21,18 +23,6 @@ std::vector<fs::path> sidecarsOf(const fs::path& file) {
        {".prj", ".PRJ", ".hdr", ".HDR", ".tfw", ".TFW", ".pgw", ".PGW", ".wld", ".WLD"})
     sidecars.push_back(fs::path(file).replace_extension(extension));
   return sidecars;
-}
-
-std::vector<fs::path*> pathsOf(std::vector<TerrainSource>& terrain) {
-  std::vector<fs::path*> paths;
-  for (TerrainSource& layer : terrain) {
-    if (auto* baked = std::get_if<HeightfieldSource>(&layer)) {
-      paths.push_back(&baked->path);
-    } else {
-      for (fs::path& path : std::get<DemSource>(layer).paths) paths.push_back(&path);
-    }
-  }
-  return paths;
 }
 
 }  // namespace
@@ -68,7 +58,7 @@ void DataFolder::findUpload(fs::path& path, const fs::path& folder) const {
 }
 
 void DataFolder::findUploads(Scene& scene) const {
-  for (fs::path* path : pathsOf(scene.terrain)) findUpload(*path, dems());
+  forEachTerrainPath(scene, [&](fs::path& path) { findUpload(path, dems()); });
 }
 
 std::vector<fs::path> DataFolder::terrainFiles(const Scene& scene) const {
@@ -81,18 +71,17 @@ std::vector<fs::path> DataFolder::terrainFiles(const Scene& scene) const {
     if (fs::is_regular_file(path, unreadable)) files.insert(path.lexically_normal());
   };
 
-  std::vector<TerrainSource> terrain = scene.terrain;
-  for (const fs::path* path : pathsOf(terrain)) {
-    requireHeld(*path, "terrain", "/v1/dems");
-    if (fs::is_regular_file(*path, unreadable)) {
-      addIfFile(*path);
-      std::ranges::for_each(sidecarsOf(*path), addIfFile);
-    } else if (!fs::is_directory(*path, unreadable)) {
+  forEachTerrainPath(scene, [&](const fs::path& path) {
+    requireHeld(path, "terrain", "/v1/dems");
+    if (fs::is_regular_file(path, unreadable)) {
+      addIfFile(path);
+      std::ranges::for_each(sidecarsOf(path), addIfFile);
+    } else if (!fs::is_directory(path, unreadable)) {
       throw Refusal(422, {scene.file, "terrain",
-                          fmt::format("There is no file {} in the data folder.", relative(path->string())),
+                          fmt::format("There is no file {} in the data folder.", relative(path.string())),
                           "Upload it to /v1/dems first."});
-    } else if (folders.insert(fs::canonical(*path)).second) {
-      for (fs::recursive_directory_iterator entry(*path); entry != end(entry); ++entry) {
+    } else if (folders.insert(fs::canonical(path)).second) {
+      for (fs::recursive_directory_iterator entry(path); entry != end(entry); ++entry) {
         // Scenes change all the time, and are no part of any terrain.
         if (isHidden(entry->path().filename())) {
           entry.disable_recursion_pending();
@@ -101,17 +90,17 @@ std::vector<fs::path> DataFolder::terrainFiles(const Scene& scene) const {
         }
       }
     }
-  }
+  });
   return {files.begin(), files.end()};
 }
 
 bool substitute(Scene& scene, const fs::path& file, const fs::path& draft) {
   bool named = false;
-  for (fs::path* path : pathsOf(scene.terrain)) {
-    if (path->lexically_normal() != file) continue;
-    *path = draft;
+  forEachTerrainPath(scene, [&](fs::path& path) {
+    if (path.lexically_normal() != file) return;
+    path = draft;
     named = true;
-  }
+  });
   if (!named) return false;
   std::error_code absent;
   for (const fs::path& sidecar : sidecarsOf(file)) {
@@ -123,8 +112,7 @@ bool substitute(Scene& scene, const fs::path& file, const fs::path& draft) {
 }
 
 std::string withoutFolder(std::string text, const fs::path& folder) {
-  const std::string prefix = (folder / "").string();
-  for (std::size_t at = 0; (at = text.find(prefix, at)) != text.npos;) text.erase(at, prefix.size());
+  boost::erase_all(text, (folder / "").string());
   return text;
 }
 

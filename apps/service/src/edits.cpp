@@ -123,7 +123,13 @@ double revise(Scene& scene, const std::string& name, Json patch, double time, bo
   const EmitterSettings before = later == emitter.revisions.begin() ? emitter.settings : later[-1].settings;
   Json keys =
       keysOf({.name = emitter.name, .settings = before, .revisions = {later, emitter.revisions.end()}});
-  if (replace) keys = {{"revisions", keys.value("revisions", Json::array())}};
+  if (replace) {
+    // Rate curves count from the start, so a running emitter keeps its own.
+    const double began = std::min(before.start, time);
+    keys = {{"start", began}, {"revisions", keys.value("revisions", Json::array())}};
+    if (const Json start = patch.value("start", Json()); start.is_number() && start >= 0 && start < began)
+      patch.erase("start");
+  }
   makeWay(keys, patch);
   patchKeys(keys, patch);
   if (patch.contains("stop")) keepLaterStarts(keys);
@@ -218,7 +224,11 @@ double addParticles(Scene& scene, const std::string& name, std::string_view body
   return appendBurst(scene, emitter, std::move(keys), now);
 }
 
-double removeEmitter(Scene& scene, const std::string& name, std::string_view /*body*/, double now) {
+double removeEmitter(Scene& scene, const std::string& name, std::string_view body, double now) {
+  if (!objectOf(body).empty()) {
+    throw badInput({.cause = "A removal takes no keys: it holds at every time.",
+                    .remedy = "To end an emitter at a time, stop it and clear it."});
+  }
   scene.emitters.erase(scene.emitters.begin() + (&requireEmitter(scene, name) - scene.emitters.data()));
   return now;
 }
@@ -229,9 +239,13 @@ void pruneHistory(Scene& scene, double time) {
     std::vector<double> times;
     std::ranges::transform(emitter.revisions, std::back_inserter(times), &Revision::time);
     std::ranges::transform(emitter.bursts, std::back_inserter(times), &Burst::time);
-    std::erase_if(times, [horizon = time - std::max(longestLifetime(emitter), chain)](double when) {
-      return when >= horizon;
-    });
+    const double horizon = time - std::max(longestLifetime(emitter), chain);
+    const auto repeats = [](const Burst& burst) { return burst.interval > 0; };
+    if (std::ranges::count_if(emitter.bursts, repeats) > kMaxRepeatingBursts) {
+      emitter = forgetBefore(std::move(emitter), horizon);
+      continue;
+    }
+    std::erase_if(times, [&](double when) { return when >= horizon; });
     // In batches, because dropping lines at the top makes clients read the whole scene again.
     if (std::ssize(times) < 2 * kOldEditsKept) continue;
     const auto firstKept = times.end() - kOldEditsKept;

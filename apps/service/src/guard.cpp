@@ -4,20 +4,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "digest.hpp"
 
 namespace lapilli::service {
 namespace {
 
-std::string lowerCase(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
 std::string withoutPort(const std::string& host) {
   const std::size_t last = host.find_last_not_of("0123456789");
-  return lowerCase(last != host.npos && host[last] == ':' ? host.substr(0, last) : host);
+  return boost::to_lower_copy(last != host.npos && host[last] == ':' ? host.substr(0, last) : host);
 }
 
 bool isLoopbackAddress(const std::string& name) {
@@ -37,7 +33,7 @@ bool isVisibleAscii(std::string_view text) {
 
 /// As a browser would send it.
 std::string originOf(const std::string& typed) {
-  std::string origin = lowerCase(typed);
+  std::string origin = boost::to_lower_copy(typed);
   if (origin.ends_with('/')) origin.pop_back();
   if (origin.ends_with(origin.starts_with("https:") ? ":443" : ":80")) origin.erase(origin.rfind(':'));
   const std::size_t scheme = origin.find("://");
@@ -53,7 +49,7 @@ std::string originOf(const std::string& typed) {
 std::optional<std::string_view> tokenOf(const Request& request, const Target& target) {
   if (request.authorization) {
     const std::vector<std::string_view> words = partsOf(*request.authorization, ' ');
-    if (words.size() == 2 && lowerCase(std::string(words[0])) == "bearer") return words[1];
+    if (words.size() == 2 && boost::to_lower_copy(std::string(words[0])) == "bearer") return words[1];
   }
   // A page cannot put a header on a WebSocket.
   const auto given = target.query.find("token");
@@ -99,7 +95,7 @@ void Guard::checkSite(const Request& request) const {
   if (localPagesMayWatch_ && request.wantsWebSocket && request.method == "GET" &&
       isLocalPage(*request.origin))
     return;
-  const std::string host = lowerCase(*request.host);
+  const std::string host = boost::to_lower_copy(*request.host);
   if (*request.origin == "http://" + host || *request.origin == "https://" + host) return;
   throw Refusal(403, {.place = "Origin",
                       .cause = "Pages from that site may not call the service.",

@@ -8,7 +8,9 @@
 #include <lapilli/geo/load_terrain.hpp>
 
 #include "digest.hpp"
-#include "routes.hpp"
+#include "scene_checks.hpp"
+#include "scene_clock.hpp"
+#include "target.hpp"
 
 namespace lapilli::service {
 namespace {
@@ -37,14 +39,21 @@ void copyAssets(Scene& scene, const std::string& name, const Services& services)
   const AssetFiles files = loadedFilesOf(scene);
   if (files.empty()) return;
   fs::path common = whole(files.begin()->first).parent_path();
-  std::string digests;
-  for (const auto& [path, bytes] : files) {
-    while (*whole(path).lexically_relative(common).begin() == "..") common = common.parent_path();
-    digests += digestOf(*bytes);
+  for (const auto& file : files) {
+    while (*whole(file.first).lexically_relative(common).begin() == "..") common = common.parent_path();
   }
+  // The service reads nothing that is hidden.
+  const auto nameOfCopy = [&](const fs::path& path) {
+    fs::path copy;
+    for (const std::string part : whole(path).lexically_relative(common))
+      copy /= part.starts_with('.') ? "_" + part : part;
+    return copy;
+  };
+  std::string digests;
+  for (const auto& [path, bytes] : files) digests += nameOfCopy(path).string() + '\0' + digestOf(*bytes);
   const fs::path folder =
       services.data.root() / "imported" / fmt::format("{}.{:.12}", name, digestOf(digests));
-  const auto copyOf = [&](const fs::path& path) { return folder / whole(path).lexically_relative(common); };
+  const auto copyOf = [&](const fs::path& path) { return folder / nameOfCopy(path); };
   for (const auto& [path, bytes] : files) {
     makeFolder(copyOf(path).parent_path());
     if (!fs::exists(copyOf(path))) writeDurably(copyOf(path), *bytes);
@@ -76,6 +85,8 @@ void importScene(const fs::path& file, const Services& services) {
   copyAssets(scene, name, services);
   const std::string digest = digestOf(formatScene(scene, services.data.root()));
   if (services.store.find(name) && readFile(record, kMaxSceneBytes) == digest) return;
+  if (fs::exists(stored))
+    services.log.note("The file has changed, so it replaces the stored scene and its live edits.");
   // The name is claimed first, so that a crash in between only repeats the import.
   writeDurably(record, "");
   if (!scene.epoch) scene.epoch = isoTime(std::chrono::system_clock::now());

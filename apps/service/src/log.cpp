@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "scene_clock.hpp"
+
 namespace lapilli::service {
 namespace {
 
@@ -14,12 +16,6 @@ constexpr std::size_t kMostBytesHeld = 4 << 20;
 constexpr std::size_t kLongestPath = 300;
 
 }  // namespace
-
-std::string isoTime(std::chrono::system_clock::time_point time) {
-  const auto second = std::chrono::floor<std::chrono::seconds>(time);
-  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(second.time_since_epoch().count()),
-                     (time - second) / 1ms);
-}
 
 Log::Log(std::function<void(std::string_view)> sink)
     : sink_(std::move(sink)), thread_([this](const std::stop_token& stop) { drain(stop); }) {}

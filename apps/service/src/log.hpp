@@ -35,7 +35,4 @@ class Log {
   std::jthread thread_;
 };
 
-/// Such as "2027-01-02T11:40:32.125Z".
-[[nodiscard]] std::string isoTime(std::chrono::system_clock::time_point time);
-
 }  // namespace lapilli::service

@@ -118,7 +118,7 @@ std::string listText(const std::vector<VersionPtr>& versions) {
   Json scenes = Json::array();
   for (const VersionPtr& version : versions) {
     scenes.push_back({{"name", version->name},
-                      {"url", "/v1/scenes/" + percentEncoded(version->name)},
+                      {"url", pathOfScene(version->name)},
                       {"etag", version->etag},
                       {"epoch", version->scene.epoch.value_or("")}});
   }

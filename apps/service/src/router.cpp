@@ -114,7 +114,7 @@ void Router::finish(const Request& request, Response& response, double seconds) 
   response.with("Date", fmt::format("{:%a, %d %b %Y %T} GMT", fmt::gmtime(std::time(nullptr))));
   if (request.origin && guard_.isListed(*request.origin)) {
     response.with("Access-Control-Allow-Origin", *request.origin)
-        .with("Access-Control-Expose-Headers", "ETag, Location");
+        .with("Access-Control-Expose-Headers", "ETag, Location, Lapilli-Frame-Id, Lapilli-Scene-ETag");
   }
   metrics_.count(request.route, response.status, seconds);
   if (services_.options.logRequests) services_.log.request(request, response, seconds);

@@ -57,7 +57,4 @@ Outcome getDocument(const Call& call);
 Outcome getHealth(const Call& call);
 Outcome getMetrics(const Call& call);
 
-/// Throws if an emitter is underground or off the terrain.
-void checkPlacement(const Scene& scene, const Terrain& terrain);
-
 }  // namespace lapilli::service

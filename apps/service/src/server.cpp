@@ -64,6 +64,7 @@ struct Server::Parts {
   }
 
   void sweep() {
+    store.retryFaults();
     store.recheckTerrain();
     std::set<std::string> inUse;
     for (const VersionPtr& version : store.all()) inUse.insert(version->terrainId);
@@ -82,6 +83,8 @@ Server::Server(Options options) : parts_(std::make_unique<Parts>(std::move(optio
 Server::~Server() = default;
 
 std::string Server::url() const { return parts_->transport.url(); }
+
+std::string Server::urlOf(const std::string& scene) const { return url() + pathOfScene(scene); }
 
 void Server::run() {
   const std::jthread watcher([this](const std::stop_token& stop) { parts_->watch(stop); });

@@ -141,6 +141,7 @@ void SceneStore::remove(const std::string& name, const Condition& condition) {
   checkSeen(condition, entry.fault);
   condition.check(entry.version.get());
   removeDurably(data_.scene(name));
+  if (fs::exists(data_.importRecord(name))) removeDurably(data_.importRecord(name));
   publish(name, {});
 }
 
@@ -164,6 +165,7 @@ std::string SceneStore::terrainIdOf(const Scene& scene) const {
 
 VersionPtr SceneStore::versionOf(const std::string& name, Scene scene) const {
   scene.file = name;
+  data_.findUploads(scene);
   assets_.load(scene);
   Version version{.name = name, .text = formatScene(scene, data_.root())};
   checkLimits(scene);
@@ -206,8 +208,9 @@ SceneStore::Entry SceneStore::reload(const std::string& name) {
     }
   } catch (const Error& error) {
     entry.fileDigest.clear();
+    if (!entry.fault || entry.fault->cause != error.problem().cause)
+      log_.note(fmt::format("{}.json is not served as it stands. {}", name, data_.relative(error.what())));
     entry.fault = error.problem();
-    log_.note(fmt::format("{}.json is not served as it stands. {}", name, data_.relative(error.what())));
   }
   publish(name, entry);
   return entry;

@@ -60,7 +60,10 @@ Target parseTarget(std::string_view text) {
   for (const std::string_view segment : partsOf(path, '/')) target.segments.push_back(decoded(segment));
   for (const std::string_view pair : partsOf(text.substr(std::min(path.size() + 1, text.size())), '&')) {
     const std::string_view key = pair.substr(0, pair.find('='));
-    target.query[decoded(key)] = decoded(pair.substr(std::min(key.size() + 1, pair.size())));
+    std::string value(pair.substr(std::min(key.size() + 1, pair.size())));
+    // Browsers write a space so, but a token may be base64 that was pasted as it is.
+    if (key != "token") std::ranges::replace(value, '+', ' ');
+    target.query[decoded(key)] = decoded(value);
   }
   return target;
 }

@@ -18,6 +18,10 @@ struct Target {
 
 [[nodiscard]] std::string percentEncoded(std::string_view text);
 
+[[nodiscard]] inline std::string pathOfScene(std::string_view name) {
+  return "/v1/scenes/" + percentEncoded(name);
+}
+
 /// The parts between separators, without the spaces around them. Empty parts are left out.
 [[nodiscard]] std::vector<std::string_view> partsOf(std::string_view text, char separator);
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 
 #include "routes.hpp"
@@ -12,7 +13,7 @@ namespace {
 /// Sidecars, and raw grids that mean nothing without one. They are checked when a scene names them.
 bool isPartOfARaster(std::string name) {
   constexpr std::array kEndings{".prj", ".tfw", ".pgw", ".wld", ".hdr", ".aux.xml", ".bil", ".flt"};
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  boost::to_lower(name);
   return std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
 }
 

@@ -73,7 +73,7 @@ Pending deleteUpload(const Services& services, const fs::path& file,
     for (const VersionPtr& version : services.store.all()) {
       if (!uses(*version)) continue;
       throw Refusal(409, {file.filename(), "", fmt::format("The scene \"{}\" uses it.", version->name),
-                          "Change or delete that first."});
+                          "Replace or delete that first. Its history counts too."});
     }
     removeDurably(file);
     return Response{.status = 204};

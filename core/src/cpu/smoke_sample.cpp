@@ -2,10 +2,9 @@
 
 #include <bit>
 #include <lapilli/core/cost.hpp>
+#include <lapilli/core/scene_walk.hpp>
 #include <set>
 #include <utility>
-
-#include "looks/look_assets.hpp"
 
 namespace lapilli::cpu {
 namespace {
@@ -20,13 +19,12 @@ bool isLit(const Emitter& emitter) {
 /// The lit emitters alone, unless one of them is born of another's impacts.
 Scene litPartOf(Scene scene) {
   std::set<std::string> children;
-  looks::forEachSettings(scene,
-                         [&](const EmitterSettings& settings) { children.insert(settings.onImpact.emit); });
+  forEachSettings(scene, [&](const EmitterSettings& settings) { children.insert(settings.onImpact.emit); });
   if (std::ranges::any_of(scene.emitters,
                           [&](const Emitter& one) { return isLit(one) && children.contains(one.name); }))
     return scene;
   std::erase_if(scene.emitters, std::not_fn(isLit));
-  looks::forEachSettings(scene, [](EmitterSettings& settings) { settings.onImpact.emit.clear(); });
+  forEachSettings(scene, [](EmitterSettings& settings) { settings.onImpact.emit.clear(); });
   return scene;
 }
 
@@ -37,8 +35,7 @@ void SmokeSample::setScene(const Scene& scene, Shard shard, const engine::Plan& 
   if (!whole.hasLitSmoke()) return simulation_.reset();
   const Scene lit = litPartOf(scene);
   bool hooked = false;
-  looks::forEachSettings(
-      lit, [&](const EmitterSettings& settings) { hooked |= !settings.forceGlsl.text.empty(); });
+  forEachSettings(lit, [&](const EmitterSettings& settings) { hooked |= !settings.forceGlsl.text.empty(); });
   const auto thinning = static_cast<int>(
       std::bit_ceil(static_cast<unsigned>(mostAlive(lit) / shard.count / kMostParticles) + 1));
   if (hooked || std::exchange(thinning_, thinning) != thinning) simulation_.reset();

@@ -43,7 +43,7 @@ vec2 heightRangeOf(const Terrain& terrain) {
   return range.x <= range.y ? range : vec2(0);
 }
 
-PackedGround::PackedGround(const Terrain& terrain, float reach) {
+PackedGround::PackedGround(const Terrain& terrain, vec2 range, float reach) {
   std::size_t cells = 0;
   for (const Heightfield& field : terrain.layers()) cells += field.heights().size();
   if (cells > std::size_t{1} << 30) {
@@ -53,7 +53,6 @@ PackedGround::PackedGround(const Terrain& terrain, float reach) {
   values_.reserve(cells + cells / 8);
   preferHugePages(values_.data(), values_.capacity() * sizeof(float));
 
-  const vec2 range = heightRangeOf(terrain);
   const EastNorth radii = terrain.frame().curvatureRadii();
   world_.curvature = {1 / radii.east, 1 / radii.north};
   world_.lowest = range.x;

@@ -11,7 +11,8 @@ namespace lapilli::engine {
 class PackedGround {
  public:
   /// Ceilings allow for `reach` metres of sideways travel in a step. It affects speed, never results.
-  PackedGround(const Terrain& terrain, float reach);
+  /// `range` is the `heightRangeOf` the terrain.
+  PackedGround(const Terrain& terrain, vec2 range, float reach);
 
   [[nodiscard]] std::span<const float> values() const { return values_; }
 

@@ -30,8 +30,9 @@ Plan::Plan(const Scene& scene, Terrain terrain, Shard shard, const Plan* earlier
   emitters_ = planEmitters(scene, terrain_, shard, *tables_);
   surroundings_ = Surroundings(scene, terrain_, *tables_);
 
-  const float lowest = earlier != nullptr ? earlier->world_.lowest : heightRangeOf(terrain_).x;
-  const double fastest = measureReach(scene, lowest);
+  const vec2 range =
+      earlier != nullptr ? vec2(earlier->world_.lowest, earlier->world_.highest) : heightRangeOf(terrain_);
+  const double fastest = measureReach(scene, range);
   for (const EmitterPlan& emitter : emitters_) {
     for (const Style& style : emitter.styles()) noteLook(style, emitter.given().colored);
   }
@@ -39,7 +40,7 @@ Plan::Plan(const Scene& scene, Terrain terrain, Shard shard, const Plan* earlier
   const auto travel = static_cast<float>(fastest * step_ + scene.gravity * step_ * step_ + 1e-3);
   ground_ = earlier != nullptr && earlier->world_.reach >= travel
                 ? earlier->ground_
-                : std::make_shared<PackedGround>(terrain_, earlier != nullptr ? 2 * travel : travel);
+                : std::make_shared<PackedGround>(terrain_, range, earlier != nullptr ? 2 * travel : travel);
   world_ = ground_->world();
   world_.gravity = static_cast<float>(scene.gravity);
   world_.airDensity = static_cast<float>(scene.airDensity.value_or(-1));
@@ -50,7 +51,7 @@ Plan::Plan(const Scene& scene, Terrain terrain, Shard shard, const Plan* earlier
 }
 
 // Children may start wherever an earlier generation reaches.
-double Plan::measureReach(const Scene& scene, float lowestGround) {
+double Plan::measureReach(const Scene& scene, vec2 groundRange) {
   double fastest = 0;
   Bounds reach;
   bounds_.resize(emitters_.size());
@@ -64,9 +65,11 @@ double Plan::measureReach(const Scene& scene, float lowestGround) {
         Bounds start = style.birthplace.bounds;
         start.add(given.bounds);
         if (generation > 0) start = {parents.low + start.low, parents.high + start.high};
+        // A shape or a path may pass through a hill, and what would start in it starts on it.
+        if (style.launcher.emission != 0) start.high.z = std::max<double>(start.high.z, groundRange.y);
         const bool collides = style.launcher.analytic == 0;
         const TopSpeed speed =
-            topSpeed(settings, scene, collides ? start.high.z - lowestGround : kFarthestReach);
+            topSpeed(settings, scene, collides ? start.high.z - groundRange.x : kFarthestReach);
         const double life = std::max(settings.lifetime.high, given.life);
         const double extra =
             style.birthplace.lentSpeed + given.speed + scene.gravity * (life - settings.lifetime.high);

@@ -84,7 +84,7 @@ class Plan {
 
  private:
   /// Sets `reach_`, and says how fast the particles that collide are likely to get.
-  double measureReach(const Scene& scene, float lowestGround);
+  double measureReach(const Scene& scene, vec2 groundRange);
   void noteLook(const Style& style, bool givenColors);
 
   Terrain terrain_;

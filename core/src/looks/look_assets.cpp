@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <lapilli/core/error.hpp>
+#include <lapilli/core/scene_walk.hpp>
 #include <mutex>
 #include <set>
 

@@ -4,15 +4,6 @@
 
 namespace lapilli::looks {
 
-/// Calls `visit` with the settings of each of a scene's emitters and revisions.
-template <class AnyScene, class Visit>
-void forEachSettings(AnyScene& scene, Visit visit) {
-  for (auto& emitter : scene.emitters) {
-    visit(emitter.settings);
-    for (auto& revision : emitter.revisions) visit(revision.settings);
-  }
-}
-
 /// Visits the files that a scene names as textures and meshes.
 void forEachAsset(Scene& scene, const std::function<void(Asset&)>& visit);
 

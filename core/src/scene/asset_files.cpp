@@ -2,8 +2,7 @@
 
 #include <lapilli/core/asset_files.hpp>
 #include <lapilli/core/error.hpp>
-
-#include "looks/look_assets.hpp"
+#include <lapilli/core/scene_walk.hpp>
 
 namespace lapilli {
 
@@ -21,7 +20,7 @@ AssetFiles loadedFilesOf(const Scene& scene) {
   };
   // The visit changes nothing.
   forEachAsset(const_cast<Scene&>(scene), add);
-  looks::forEachSettings(scene, [&](const EmitterSettings& settings) {
+  forEachSettings(scene, [&](const EmitterSettings& settings) {
     if (!settings.mesh) return;
     for (const auto& companion : settings.mesh->companions) add(companion.second);
   });

@@ -9,8 +9,6 @@
 namespace lapilli {
 namespace {
 
-constexpr std::ptrdiff_t kMostRepeatingBursts = 16;
-
 /// Each part of a loop is work in every frame for as long as its particles live.
 constexpr double kShortestLoopSeconds = 0.001;
 
@@ -144,8 +142,8 @@ void checkBursts(const Emitter& emitter, const KeyPath& path) {
     const KeyPath place(list, i);
     if (burst.cycles > 1 && burst.interval == 0)
       place.refuse("The burst has cycles but no interval.", "Give the seconds between them.");
-    if (burst.interval > 0 && ++repeating > kMostRepeatingBursts) {
-      place.refuse(fmt::format("More than {} bursts repeat.", kMostRepeatingBursts),
+    if (burst.interval > 0 && ++repeating > kMaxRepeatingBursts) {
+      place.refuse(fmt::format("More than {} bursts repeat.", kMaxRepeatingBursts),
                    "Share them among several emitters.");
     }
     if (!burst.particles.empty() && burst.count != std::ssize(burst.particles)) {

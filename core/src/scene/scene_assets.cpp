@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <lapilli/core/asset_files.hpp>
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/scene.hpp>
 #include <map>
@@ -19,10 +20,8 @@ const std::string& Asset::contents() const {
 
 std::shared_ptr<const std::string> readAssetFile(const std::filesystem::path& file) {
   auto bytes = std::make_shared<const std::string>(readUpTo(file, kMaxAssetBytes));
-  if (bytes->size() <= kMaxAssetBytes) return bytes;
-  throw badInput({.file = file.string(),
-                  .cause = fmt::format("The file is longer than {} MiB.", kMaxAssetBytes >> 20),
-                  .remedy = "Use a smaller texture, model or grid."});
+  checkAssetSize(file, bytes->size());
+  return bytes;
 }
 
 void forEachAsset(Scene& scene, const std::function<void(Asset&)>& visit) {

@@ -67,12 +67,18 @@ void reviseEmitter(Scene& scene, std::string_view name, double time, std::string
   time = std::max(time, 0.0);
   Json revision = keysOf(json, scene);
   revision["time"] = time;
-  // As text, each revision holds only what it changes, so the new keys carry on through the later ones.
-  Json keys = encodeEmitter(emitter);
-  Json& revisions = keys.emplace("revisions", Json::array()).first.value();
+  // As text, each revision holds only what it changes, so the new keys carry on through the later ones. Of
+  // the earlier ones, only the last matters.
   const auto later = std::ranges::upper_bound(emitter.revisions, time, {}, &Revision::time);
-  revisions.insert(revisions.begin() + (later - emitter.revisions.begin()), std::move(revision));
-  emitter = parseEmitter(keys, scene.emitters, scene.file);
+  const auto first = later == emitter.revisions.begin() ? later : std::prev(later);
+  Json keys = encodeEmitter({emitter.name, emitter.settings, {}, {first, emitter.revisions.end()}});
+  Json& revisions = keys.emplace("revisions", Json::array()).first.value();
+  revisions.insert(revisions.begin() + (later - first), std::move(revision));
+  const std::vector<Revision> read = parseEmitter(keys, scene.emitters, scene.file).revisions;
+  const auto added = read.begin() + (later - first);
+  emitter.revisions.erase(later, emitter.revisions.end());
+  emitter.revisions.insert(emitter.revisions.end(), added, read.end());
+  checkRevisionCount(emitter.revisions.size(), scene.file);
   commit(scene, std::move(edited));
 }
 

@@ -1,5 +1,8 @@
+#include <fstream>
 #include <lapilli/core/scene_check.hpp>
 #include <lapilli/core/scene_file.hpp>
+#include <lapilli/core/scene_path.hpp>
+#include <lapilli/core/scene_walk.hpp>
 #include <numeric>
 
 #include "scene/emission_json.hpp"
@@ -33,13 +36,7 @@ const Json& recipeOf(const std::string& preset) {
 template <class Change>
 void changePaths(Scene& scene, Change change) {
   forEachAsset(scene, [&](Asset& asset) { asset.path = change(asset.path); });
-  for (TerrainSource& layer : scene.terrain) {
-    if (auto* baked = std::get_if<HeightfieldSource>(&layer)) {
-      baked->path = change(baked->path);
-    } else {
-      for (fs::path& path : std::get<DemSource>(layer).paths) path = change(path);
-    }
-  }
+  forEachTerrainPath(scene, [&](fs::path& path) { path = change(path); });
 }
 
 }  // namespace
@@ -80,6 +77,18 @@ Scene readScene(const fs::path& file) {
   Scene scene = parseScene(readJsonText(file), file.parent_path(), file.string());
   loadAssets(scene);
   return scene;
+}
+
+bool looksLikeScene(const fs::path& file) {
+  if (extensionOf(file).starts_with(".json")) return true;
+  if (std::error_code unreadable; !fs::is_regular_file(file, unreadable)) return false;
+  std::ifstream stream(file);
+  for (const int byteOfOrderMark : {0xEF, 0xBB, 0xBF}) {
+    if (stream.peek() == byteOfOrderMark) stream.ignore();
+  }
+  char first = 0;
+  stream >> first;
+  return first == '{' || first == '/';
 }
 
 std::string formatScene(const Scene& scene, const fs::path& folder) {

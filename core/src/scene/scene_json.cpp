@@ -6,9 +6,6 @@
 
 namespace lapilli {
 
-inline constexpr std::array kFillNames{"voids", "none", "sea"};
-inline constexpr std::array kHeightUnitNames{"m", "ft", "us-ft", "cm", "km"};
-
 template <>
 struct Codec<Fill> : Named<Fill, kFillNames> {};
 template <>

@@ -110,12 +110,17 @@ MapGrid MapGrid::of(GDALDatasetH raster) {
 
 Projection MapGrid::projection() const { return {.wkt = fmt::format("EPSG:{}", epsg), .fullCircle = 0}; }
 
+// Its rim is found from samples, so the terrain may reach just beyond it.
+bool MapGrid::holds(Point projected) const {
+  return projected.x >= west - cell && projected.x <= west + (columns + 1) * cell &&
+         projected.y <= north + cell && projected.y >= north - (rows + 1) * cell;
+}
+
 Deposit::Deposit(const MapGrid& grid)
     : grid_(grid),
       tilesAcross_(ceilDivide(grid.columns, kTileSide)),
       tiles_(static_cast<std::size_t>(tilesAcross_) * ceilDivide(grid.rows, kTileSide)) {}
 
-// The grid's rim is found from samples, so a point may lie just beyond it.
 Deposit::Cell& Deposit::cellAt(Point projected) {
   const auto column =
       static_cast<int>(std::fmin(std::fmax((projected.x - grid_.west) / grid_.cell, 0), grid_.columns - 1));
@@ -153,6 +158,7 @@ void Deposit::addImpacts(std::vector<Point> lonLats, std::span<const double> ene
                          std::span<const double> times) {
   grid_.projection().fromLonLat(lonLats);
   for (std::size_t i = 0; i < lonLats.size(); ++i) {
+    if (!grid_.holds(lonLats[i])) continue;
     Cell& cell = cellAt(lonLats[i]);
     ++cell.impacts;
     cell.greatestEnergy = std::max(cell.greatestEnergy, static_cast<float>(energies[i]));
@@ -162,7 +168,9 @@ void Deposit::addImpacts(std::vector<Point> lonLats, std::span<const double> ene
 
 void Deposit::addRests(std::vector<Point> lonLats, std::span<const double> masses) {
   grid_.projection().fromLonLat(lonLats);
-  for (std::size_t i = 0; i < lonLats.size(); ++i) cellAt(lonLats[i]).mass.add(masses[i]);
+  for (std::size_t i = 0; i < lonLats.size(); ++i) {
+    if (grid_.holds(lonLats[i])) cellAt(lonLats[i]).mass.add(masses[i]);
+  }
 }
 
 void Deposit::addPart(GDALDatasetH part, const std::filesystem::path& path) {
@@ -219,7 +227,7 @@ void Deposit::write(OutputFile& file, double until, const std::string& record) c
   requireWritten(gdal, file.target(), raster != nullptr);
   GDALSetGeoTransform(raster.get(), grid_.geotransform().data());
   GDALSetSpatialRef(raster.get(), referenceOf(grid_.epsg).get());
-  GDALSetMetadataItem(raster.get(), "LAPILLI_UNTIL", fmt::format("{}", until).c_str(), nullptr);
+  GDALSetMetadataItem(raster.get(), kDepositKey, fmt::format("{}", until).c_str(), nullptr);
   if (isPart) GDALSetMetadataItem(raster.get(), kRecordKey, record.c_str(), nullptr);
   for (int number = 0; number < bands; ++number) {
     GDALRasterBandH band = GDALGetRasterBand(raster.get(), number + 1);

@@ -24,6 +24,7 @@ struct MapGrid {
   [[nodiscard]] static MapGrid covering(const Terrain& terrain, std::optional<double> cell);
   [[nodiscard]] static MapGrid of(GDALDatasetH raster);
 
+  [[nodiscard]] bool holds(Point projected) const;
   [[nodiscard]] Projection projection() const;
   [[nodiscard]] std::array<double, 6> geotransform() const { return {west, cell, 0, north, 0, -cell}; }
 };

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <fstream>
 #include <lapilli/core/fate.hpp>
+#include <lapilli/core/scene_path.hpp>
 
 #include "results/gis.hpp"
 #include "results/table.hpp"

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <lapilli/core/scene_path.hpp>
+#include <lapilli/geo/output_names.hpp>
 #include <lapilli/geo/results.hpp>
 #include <queue>
 
+#include "checksum.hpp"
 #include "results/deposit_files.hpp"
 #include "results/part.hpp"
 #include "results/zones.hpp"
@@ -154,6 +157,7 @@ void mergeDeposits(std::span<const Part> parts, const Merge& merge) {
 }  // namespace
 
 Summary mergeParts(const Merge& merge) {
+  requireDistinct({merge.output, merge.zoneTable, merge.map});
   const std::vector<Part> parts = partsOf(merge);
   Summary summary = parts[0].record.summary;
   for (const Part& part : std::span(parts).subspan(1)) summary.add(part.record.summary);
@@ -162,9 +166,6 @@ Summary mergeParts(const Merge& merge) {
     requireExtension(merge.zoneTable, {".csv"});
     if (summary.zones.empty())
       throw badInput({merge.zoneTable.string(), "", "The parts counted no zones.", "Run them with --zones."});
-    if (fs::absolute(merge.zoneTable).lexically_normal() == fs::absolute(merge.output).lexically_normal())
-      throw badInput(
-          {merge.output.string(), "", "The name is given twice.", "Give each output a name of its own."});
     writeZoneTable(summary.zones, zoneTable.emplace(merge.zoneTable));
   }
   if (isRaster(parts[0].path)) {

@@ -1,24 +1,10 @@
 #pragma once
 
-#include <lapilli/core/terrain.hpp>
 #include <lapilli/geo/summary.hpp>
 
 #include "results/table.hpp"
 
 namespace lapilli::geo {
-
-/// Tells inputs apart. It guards against mistakes, not against forgery.
-class Checksum {
- public:
-  Checksum& add(std::string_view bytes);
-  Checksum& add(const Terrain& terrain);
-  [[nodiscard]] std::string text() const;
-
-  [[nodiscard]] static std::string ofFile(const std::filesystem::path& path);
-
- private:
-  std::uint64_t state_ = 0;
-};
 
 /// Says which share of which run a file holds. A deposit carries its record, and a table has it beside it.
 struct PartRecord {

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
 #include <lapilli/core/scene_file.hpp>
+#include <lapilli/core/scene_path.hpp>
+#include <lapilli/geo/output_names.hpp>
 #include <lapilli/geo/results.hpp>
 #include <list>
 #include <numeric>
 
+#include "checksum.hpp"
 #include "results/deposit_files.hpp"
 #include "results/part.hpp"
 #include "results/zones.hpp"
@@ -15,20 +18,6 @@ using namespace geo;
 namespace fs = std::filesystem;
 
 namespace {
-
-/// Two outputs of one name would leave only the last, and an output must not replace the zones.
-void requireOwnNames(const ResultFiles& files, const RunSettings& settings) {
-  std::vector<fs::path> seen;
-  for (const fs::path& path : {settings.zones, files.particles, files.impacts, files.rests, files.tracks,
-                               files.deposit, files.map, files.zoneTable}) {
-    if (path.empty()) continue;
-    std::error_code ignored;
-    const fs::path real = fs::weakly_canonical(fs::absolute(path), ignored);
-    if (std::ranges::find(seen, real) != seen.end())
-      throw badInput({path.string(), "", "The name is given twice.", "Give each output a name of its own."});
-    seen.push_back(real);
-  }
-}
 
 void requireMergeable(const ResultFiles& files) {
   if (!files.map.empty() || !files.zoneTable.empty()) {
@@ -41,22 +30,13 @@ void requireMergeable(const ResultFiles& files) {
   }
 }
 
-void requireNotTerrain(const Scene& scene, const fs::path& output) {
-  for (const TerrainSource& layer : scene.terrain) {
-    const auto* baked = std::get_if<HeightfieldSource>(&layer);
-    for (const fs::path& source :
-         baked != nullptr ? std::vector{baked->path} : std::get<DemSource>(layer).paths) {
-      std::error_code absent;
-      if (fs::equivalent(source, output, absent))
-        throw badInput({output.string(), "", "It is the scene's terrain.", "Choose another name."});
-    }
-  }
-}
-
 /// The scene's text, less what differs between machines that run the same scene.
 std::string checksumOf(Scene scene) {
   scene.terrain.clear();
   scene.camera.reset();
+  forEachAsset(scene, [](Asset& asset) {
+    if (asset.bytes) asset.path = Checksum().add(*asset.bytes).text() + asset.path.extension().string();
+  });
   return Checksum().add(formatScene(scene, {})).text();
 }
 
@@ -165,9 +145,11 @@ struct Results::Impl {
 Results::Results(const Scene& scene, const Terrain& terrain, const RunSettings& settings,
                  const ResultFiles& files)
     : impl_(new Impl{terrain, settings}) {
-  requireOwnNames(files, settings);
-  requireNotTerrain(scene, files.deposit);
-  requireNotTerrain(scene, files.map);
+  std::vector paths{files.particles, files.impacts, files.rests,    files.tracks,
+                    files.deposit,   files.map,     files.zoneTable};
+  requireNotInputsOf(scene, paths);
+  paths.push_back(settings.zones);
+  requireDistinct(paths);
   if (settings.shard) requireMergeable(files);
   Impl& self = *impl_;
   PartRecord& record = self.record;

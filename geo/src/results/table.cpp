@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <lapilli/core/error.hpp>
+#include <lapilli/core/scene_path.hpp>
 
 #include "text.hpp"
 
@@ -53,8 +54,6 @@ double Column::rounded(double value) const {
 std::size_t Listing::placeColumn() const {
   return std::ranges::find(columns, std::string_view("lon"), &Column::name) - columns.begin();
 }
-
-std::string extensionOf(const std::filesystem::path& path) { return lowerCase(path.extension().string()); }
 
 void requireExtension(const std::filesystem::path& path, const std::vector<std::string>& extensions) {
   if (std::ranges::find(extensions, extensionOf(path)) != extensions.end()) return;

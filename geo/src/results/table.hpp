@@ -69,9 +69,6 @@ class TableReader {
 
 using Write = std::function<void(std::string_view)>;
 
-/// In lower case, with its dot.
-[[nodiscard]] std::string extensionOf(const std::filesystem::path& path);
-
 /// Throws unless the name ends in one of `extensions`.
 void requireExtension(const std::filesystem::path& path, const std::vector<std::string>& extensions);
 

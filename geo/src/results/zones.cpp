@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "results/part.hpp"
+#include "checksum.hpp"
 
 namespace lapilli::geo {
 namespace {
@@ -80,14 +80,15 @@ void Zones::addLayer(OGRLayerH source, const std::string& file) {
   OGRSpatialReferenceH reference = OGR_L_GetSpatialRef(source);
   if (reference != nullptr)
     layer.fromLonLat.reset(OCTNewCoordinateTransformation(referenceOf(4326).get(), reference));
-  const bool beyondTheGlobe =
-      reference != nullptr && OSRIsGeographic(reference) != 0 && std::max(-all.MinY, all.MaxY) > 100;
+  const bool geographic = reference != nullptr && OSRIsGeographic(reference) != 0;
+  const bool beyondTheGlobe = geographic && std::max(-all.MinY, all.MaxY) > 100;
   if (!layer.fromLonLat || beyondTheGlobe) {
     throw badInput({file, place,
                     beyondTheGlobe ? "Its coordinates are not the longitudes and latitudes that it declares."
                                    : "It has no coordinate system that leads to WGS 84.",
                     "Give it its own, for example with ogr2ogr -a_srs EPSG:32633."});
   }
+  layer.wraps = geographic && std::max(-all.MinX, all.MaxX) > 180;
   const CPLRectObj bounds{all.MinX, all.MinY, all.MaxX, all.MaxY};
   layer.index.reset(CPLQuadTreeCreate(&bounds, nullptr));
   CPLQuadTreeSetMaxDepth(layer.index.get(),
@@ -98,6 +99,22 @@ void Zones::addLayer(OGRLayerH source, const std::string& file) {
   layers_.push_back(std::move(layer));
 }
 
+void Zones::countAt(Point at, double energy, const Layer& layer, OGRGeometryH point,
+                    std::vector<ZoneTally>& tallies) {
+  const CPLRectObj spot{at.x, at.y, at.x, at.y};
+  int count = 0;
+  const Owned<void**, VSIFree> near(CPLQuadTreeSearch(layer.index.get(), &spot, &count));
+  OGR_G_SetPoint_2D(point, 0, at.x, at.y);
+  for (const void* found : std::span(near.get(), count)) {
+    const auto& outline = *static_cast<const Outline*>(found);
+    if (OGRPreparedGeometryIntersects(outline.shape.get(), point) == 0) continue;
+    ZoneTally& tally = tallies[outline.zone];
+    ++tally.hits;
+    tally.energy.add(energy);
+    tally.greatestEnergy = std::max(tally.greatestEnergy, energy);
+  }
+}
+
 void Zones::count(std::span<const Point> lonLats, std::span<const double> energies,
                   std::vector<ZoneTally>& tallies) const {
   const GdalScope gdal;
@@ -106,18 +123,9 @@ void Zones::count(std::span<const Point> lonLats, std::span<const double> energi
     for (std::size_t i = 0; i < lonLats.size(); ++i) {
       Point at = lonLats[i];
       if (OCTTransform(layer.fromLonLat.get(), 1, &at.x, &at.y, nullptr) == 0) continue;
-      const CPLRectObj spot{at.x, at.y, at.x, at.y};
-      int count = 0;
-      const Owned<void**, VSIFree> near(CPLQuadTreeSearch(layer.index.get(), &spot, &count));
-      OGR_G_SetPoint_2D(point.get(), 0, at.x, at.y);
-      for (const void* found : std::span(near.get(), count)) {
-        const auto& outline = *static_cast<const Outline*>(found);
-        if (OGRPreparedGeometryIntersects(outline.shape.get(), point.get()) == 0) continue;
-        ZoneTally& tally = tallies[outline.zone];
-        ++tally.hits;
-        tally.energy.add(energies[i]);
-        tally.greatestEnergy = std::max(tally.greatestEnergy, energies[i]);
-      }
+      countAt(at, energies[i], layer, point.get(), tallies);
+      if (layer.wraps)
+        countAt({at.x - std::copysign(360, at.x), at.y}, energies[i], layer, point.get(), tallies);
     }
   }
 }

@@ -31,10 +31,13 @@ class Zones {
 
   struct Layer {
     Owned<OGRCoordinateTransformationH, OCTDestroyCoordinateTransformation> fromLonLat;
+    bool wraps = false;  ///< It has longitudes beyond 180 degrees.
     std::vector<Outline> outlines;
     Owned<CPLQuadTree*, CPLQuadTreeDestroy> index;
   };
 
+  static void countAt(Point at, double energy, const Layer& layer, OGRGeometryH point,
+                      std::vector<ZoneTally>& tallies);
   void addLayer(OGRLayerH source, const std::string& file);
 
   std::vector<Layer> layers_;

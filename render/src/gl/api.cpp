@@ -69,6 +69,13 @@ void findOptionalState(GlLoader loader, Capabilities& can) {
   if (can.desktopAtLeast(45) || hasExtension("GL_ARB_clip_control")) find(can.clipControl, "glClipControl");
   if (hasExtension("GL_EXT_clip_control")) find(can.clipControl, "glClipControlEXT");
   if (can.compatibilityProfile) find(can.pixelTransfer, "glPixelTransferf");
+  can.blendsByBuffer =
+      can.desktopAtLeast(40) || can.esAtLeast(32) || hasExtension("GL_ARB_draw_buffers_blend");
+  if (can.blendsByBuffer && glBlendFuncSeparatei == nullptr) {
+    find(glBlendFuncSeparatei, "glBlendFuncSeparateiARB");
+    find(glBlendEquationi, "glBlendEquationiARB");
+    find(glBlendEquationSeparatei, "glBlendEquationSeparateiARB");
+  }
   can.viewportArrays = can.desktopAtLeast(41) || hasExtension("GL_ARB_viewport_array");
   if (!can.viewportArrays || glViewportIndexedfv != nullptr) return;
   find(glGetFloati_v, "glGetFloati_v");

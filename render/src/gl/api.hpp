@@ -34,6 +34,7 @@ struct Capabilities {
   bool srgbControl = false;
   bool clipDistances = false;
   bool viewportArrays = false;
+  bool blendsByBuffer = false;
   PFNGLCLIPCONTROLPROC clipControl = nullptr;
   PFNGLPIXELSTOREFPROC pixelTransfer = nullptr;  ///< `glPixelTransferf`, of the compatibility profile.
 

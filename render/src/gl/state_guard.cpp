@@ -184,7 +184,7 @@ void guardBlending(Undo& undo, const Capabilities& can) {
       glColorMaski(index, mask[0], mask[1], mask[2], mask[3]);
       (on == GL_TRUE ? glEnablei : glDisablei)(GL_BLEND, index);
     });
-    if (!can.es && can.version < 40) continue;
+    if (!can.blendsByBuffer) continue;
     undo.emplace_back([index, blend = blendState(index)] {
       glBlendFuncSeparatei(index, blend[0], blend[1], blend[2], blend[3]);
       if (blend[4] == blend[5]) return glBlendEquationi(index, blend[4]);

@@ -32,18 +32,24 @@ void GlRunner::follow(const Cohort& cohort, Instant instant, std::span<Stored> l
 // A slot that is no longer drawn must be alike in both of a pair of buffers, so the kernel ends each particle
 // itself, and it is drawn for a few steps more.
 void GlRunner::step(const Cohort& cohort, const Window& window, float duration) {
+  constexpr float kOlderThanAny = 1e12F;
   const float step = plan_.world().step;
   spans_.clear();
   cohort.emitter->addSpans(cohort.indices,
                            {window.from, window.to, window.aliveAt - kGraceSteps * double{step}}, spans_);
   for (const Span& span : spans_) {
     Launcher launcher = span.style->launcher;
+    if (endOnContact_) launcher.restitution = {-1, 0};
     // A lineage always ends its particles itself.
     const bool own = launcher.ancestry == 0;
     if (own && launcher.lifetime.y == 0) launcher.lifetime = {launcher.lifetime.x + step, 1e-30F};
-    if (own && window.from >= span.run.clearedAt) launcher.lifetime = {-1, 1e-30F};
-    if (endOnContact_) launcher.restitution = {-1, 0};
-    pool_->add(0, span, launcher);
+    const std::int64_t firstAlive =
+        own ? cohort.emitter->aliveAt(window.aliveAt, span.run).begin : span.indices.begin;
+    if (Span ended = span.part({span.indices.begin, firstAlive}); !ended.indices.empty()) {
+      ended.births.newestAge = kOlderThanAny;
+      pool_->add(0, ended, launcher);
+    }
+    if (firstAlive < span.indices.end) pool_->add(0, span.part({firstAlive, span.indices.end}), launcher);
   }
   pool_->step(plan_, duration);
 }

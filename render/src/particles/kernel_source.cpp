@@ -61,9 +61,9 @@ std::vector<gl::Splice> splicesOf(const Plan& plan) {
 std::vector<std::string_view> kernelFiles(std::string_view spanInputs,
                                           std::initializer_list<std::string_view> rest) {
   std::vector<std::string_view> files{
-      "lanes.glsl",        "uniforms.glsl",     "world_inputs.glsl", spanInputs,     "maths.glsl",
-      "ground.glsl",       "birth.glsl",        "emission.glsl",     "lineage.glsl", "state.glsl",
-      "force_tables.glsl", "collider_map.glsl", "colliders.glsl",
+      "lanes.glsl",  "uniforms.glsl",     "world_inputs.glsl", spanInputs,      "maths.glsl",
+      "ground.glsl", "force_tables.glsl", "birth.glsl",        "emission.glsl", "lineage.glsl",
+      "state.glsl",  "collider_map.glsl", "colliders.glsl",
   };
   files.insert(files.end(), rest);
   return files;

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <lapilli/core/error.hpp>
+#include <lapilli/core/scene_walk.hpp>
 
 #include "engine/appearance.hpp"
-#include "looks/look_assets.hpp"
 
 namespace lapilli {
 namespace {
@@ -25,7 +25,7 @@ std::string placeOfShape(const engine::Plan& plan) {
 
 bool drawsThroughGl(const Scene& scene) {
   bool any = false;
-  looks::forEachSettings(
+  forEachSettings(
       scene, [&](const EmitterSettings& settings) { any |= engine::keyBeyondRound(settings) != nullptr; });
   return any;
 }
@@ -33,8 +33,7 @@ bool drawsThroughGl(const Scene& scene) {
 void shapes::checkDrawMode(const engine::Plan& plan, DrawMode wanted) {
   if (!plan.hasShapes() || wanted == DrawMode::kAuto || wanted == DrawMode::kSprites) return;
   throw badInput({plan.file(), placeOfShape(plan),
-                  fmt::format("Drawing by {} shows only round particles, in no order.",
-                              kDrawModeNames.at(static_cast<std::size_t>(wanted))),
+                  fmt::format("Drawing by {} shows only round particles, in no order.", nameOf(wanted)),
                   "Draw by auto or by sprites."});
 }
 

@@ -3,6 +3,8 @@
 #include <glm/trigonometric.hpp>
 #include <set>
 
+#include "engine/vectors.hpp"
+
 namespace lapilli::shapes {
 
 using namespace engine;
@@ -34,7 +36,7 @@ Shape turningOf(const Rotation& rotation) {
   const std::optional<Enu>& axis = rotation.axis;
   return {.angle = radians(rotation.angle),
           .spin = radians(rotation.spin),
-          .axis = axis ? glm::normalize(glm::dvec3(axis->east, axis->north, axis->up)) : glm::dvec3(0),
+          .axis = axis ? glm::normalize(vectorOf(*axis)) : glm::dvec3(0),
           .roll = static_cast<float>(rotation.roll)};
 }
 

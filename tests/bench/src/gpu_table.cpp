@@ -116,8 +116,7 @@ void printGpuTable(Request request, const HeadlessContext& context, const std::o
   const GlLoader gl = context.loader();
   const gl::Capabilities capabilities = gl::load(gl);
   const std::int64_t particles = request.workload.particles;
-  fmt::print("`{}` on {} ({}), {} particles, {} x {}.\n",
-             kBackendNames.at(static_cast<std::size_t>(request.options.backend)), context.renderer(),
+  fmt::print("`{}` on {} ({}), {} particles, {} x {}.\n", nameOf(request.options.backend), context.renderer(),
              context.version(), particles, request.width, request.height);
   if (textbook) {
     fmt::print("The textbook on {}, at 1920 x 1080: a step takes {:.2f} ms and a frame {:.2f} ms.\n",

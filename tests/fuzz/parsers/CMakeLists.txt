@@ -8,7 +8,8 @@ find_package(nlohmann_json REQUIRED)
 
 set(checks -fsanitize=address,undefined -fno-sanitize-recover=undefined)
 file(GLOB scene_sources CONFIGURE_DEPENDS ${root}/core/src/scene/*.cpp ${root}/core/src/looks/*.cpp)
-list(APPEND scene_sources ${root}/core/src/error.cpp ${root}/core/src/range.cpp)
+list(APPEND scene_sources ${root}/core/src/error.cpp ${root}/core/src/range.cpp
+     ${root}/core/src/scene_path.cpp)
 set(engine_sources birth_pattern.cpp cost.cpp history.cpp schedule.cpp)
 list(TRANSFORM engine_sources PREPEND ${root}/core/src/engine/)
 set(service_sources edits.cpp http.cpp messages.cpp target.cpp)
@@ -24,7 +25,7 @@ target_compile_options(parsers PUBLIC -O0 -gline-tables-only ${checks} -fsanitiz
 target_link_options(parsers PUBLIC ${checks} -fsanitize=fuzzer)
 target_link_libraries(parsers PUBLIC fmt::fmt glm::glm nlohmann_json::nlohmann_json)
 
-foreach(parser scene edit message target)
+foreach(parser scene edit message target model)
   add_executable(fuzz-${parser} ${parser}.cpp)
   target_link_libraries(fuzz-${parser} PRIVATE parsers)
 endforeach()

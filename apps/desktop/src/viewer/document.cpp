@@ -22,7 +22,7 @@ void writeWhole(const fs::path& file, std::string_view text, const fs::path& ori
   if (const fs::file_status status = fs::status(original, ignored); fs::is_regular_file(status))
     fs::permissions(output.path(), status.permissions() | fs::perms::owner_write, ignored);
   output.write(text);
-  output.commit();
+  output.commitDurably();
 }
 
 bool isThere(const fs::path& file) {

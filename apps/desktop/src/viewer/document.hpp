@@ -58,12 +58,12 @@ class Document {
 
   /// Whether an earlier run left unsaved work.
   [[nodiscard]] bool hasDraft() const;
+  void writeDraft();
   void restoreDraft();
   void discardDraft();
 
  private:
   void remember();
-  void writeDraft();
   void travel(std::deque<std::string>& from, std::deque<std::string>& to);
 
   std::filesystem::path file_;

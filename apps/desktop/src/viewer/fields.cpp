@@ -1,6 +1,7 @@
 #include "viewer/fields.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -119,9 +120,7 @@ std::vector<Form> formsOfType(const Json& field, const std::string& type) {
   std::vector<Form> forms;
   for (const Json& alternative : field["anyOf"]) {
     const Keys keys = requiredOf(alternative);
-    std::string label;
-    for (const std::string& key : keys) label += (label.empty() ? "" : ", ") + key;
-    forms.push_back({labelOf(label), Type::object, keys});
+    forms.push_back({labelOf(fmt::format("{}", fmt::join(keys, ", "))), Type::object, keys});
   }
   return forms;
 }

@@ -28,13 +28,6 @@ double aliveIn(Workspace& workspace, bool atRest) {
                 : std::round(expectedAlive(workspace.stage.scene(), workspace.playback.time));
 }
 
-const char* backendOf(const Overlay& overlay) {
-  return kBackendNames.at(static_cast<std::size_t>(overlay.backend()));
-}
-const char* drawModeOf(const Overlay& overlay) {
-  return kDrawModeNames.at(static_cast<std::size_t>(overlay.drawMode()));
-}
-
 void showFigure(const std::string& label, const std::string& value) {
   const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
   quietText(label);
@@ -77,8 +70,8 @@ void Meter::show(Workspace& workspace, const std::string& renderer, bool atRest)
   const OverlayStats stats = overlay.stats();
   beginCard("debug", px(kMarginPoints, 2 * kMarginPoints + 34), {}, px(250, 0));
   heading("Engine");
-  showFigure("Back end", backendOf(overlay));
-  showFigure("Drawing", drawModeOf(overlay));
+  showFigure("Back end", nameOf(overlay.backend()));
+  showFigure("Drawing", nameOf(overlay.drawMode()));
   showFigure("Driver", fitted(renderer.substr(0, renderer.find(" (")), px(170)));
   tooltip(renderer);
   showFigure("Live particles", (atRest ? "" : "≈ ") + withCommas(aliveIn(workspace, atRest)));
@@ -111,8 +104,8 @@ std::string Meter::report(Workspace& workspace, const std::string& failure, bool
             {"at_rest", atRest},
             {"alive", aliveIn(workspace, atRest)},
             {"thinning", overlay.thinning()},
-            {"backend", backendOf(overlay)},
-            {"draw", drawModeOf(overlay)},
+            {"backend", nameOf(overlay.backend())},
+            {"draw", nameOf(overlay.drawMode())},
             {"frames", count_},
             {"fps", framesPerSecond()},
             {"draw_calls", stats.drawCalls},

@@ -4,8 +4,13 @@
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
+#include "engine/vectors.hpp"
+
 namespace lapilli::desktop {
 namespace {
+
+using engine::toEnu;
+using engine::vectorOf;
 
 constexpr double kSteepest = 1.56;
 constexpr double kRadiansPerPicture = 3;
@@ -13,9 +18,6 @@ constexpr double kNearestMetres = 0.5;
 constexpr double kFarthestMetres = 2e6;
 constexpr double kEyeClearanceMetres = 0.5;
 constexpr glm::dvec3 kUp{0, 0, 1};
-
-glm::dvec3 vectorOf(Enu point) { return {point.east, point.north, point.up}; }
-Enu enuOf(glm::dvec3 point) { return {point.x, point.y, point.z}; }
 
 /// Half a cell of the finest layer there, or else as far as it is to the nearest layer.
 double strideAt(glm::dvec3 point, const Terrain& terrain) {
@@ -84,7 +86,7 @@ Camera Orbit::camera(const Terrain& terrain) const {
   glm::dvec3 eye = pivot_ + distance_ * backwards();
   if (const auto ground = terrain.groundAt({eye.x, eye.y}))
     eye.z = std::max(eye.z, *ground + kEyeClearanceMetres);
-  return {enuOf(eye), enuOf(pivot_), fovDegrees_};
+  return {toEnu(eye), toEnu(pivot_), fovDegrees_};
 }
 
 Orbit::Axes Orbit::axes(const Terrain& terrain) const {

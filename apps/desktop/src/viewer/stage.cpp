@@ -47,6 +47,18 @@ void Stage::load(const std::string& text, const std::filesystem::path& file) {
   for (const Emitter& emitter : scene_.emitters) places_.push_back(placeOf(emitter, terrain()));
 }
 
+bool Stage::takeAssetChanges() {
+  bool any = false;
+  for (auto& [file, entry] : assets_) {
+    std::error_code missing;
+    const auto changed = std::filesystem::last_write_time(file, missing);
+    if (entry.first == changed) continue;
+    entry = {changed, {}};
+    any = true;
+  }
+  return any;
+}
+
 void Stage::prepareGround(const HostFrame& frame, bool held) {
   if (set_->backdrop.update(frame, held)) directTime_.reset();
 }
@@ -74,10 +86,10 @@ bool Stage::standsOnSameGround(const Scene& scene) const {
 std::shared_ptr<const std::string> Stage::readAsset(const std::filesystem::path& file) {
   std::error_code missing;
   const auto changed = std::filesystem::last_write_time(file, missing);
-  const auto& [known, held] = assets_[file];
-  std::shared_ptr<const std::string> bytes = known == changed ? held.lock() : nullptr;
-  if (!bytes) bytes = readAssetFile(file);
-  assets_[file] = {changed, bytes};
+  auto& [known, held] = assets_[file];
+  if (std::exchange(known, changed) != changed) held.reset();
+  std::shared_ptr<const std::string> bytes = held.lock();
+  if (!bytes) held = bytes = readAssetFile(file);
   return bytes;
 }
 

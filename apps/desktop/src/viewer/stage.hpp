@@ -16,6 +16,9 @@ class Stage {
         NoteSink notes);
   void load(const std::string& text, const std::filesystem::path& file);
 
+  /// Whether a texture, model or grid has changed on the disk since it was last loaded or asked about.
+  [[nodiscard]] bool takeAssetChanges();
+
   /// The two halves of a frame, which replaces the window's pixels from its lower left corner. `held` is true
   /// while the user has the camera.
   void prepareGround(const HostFrame& frame, bool held);

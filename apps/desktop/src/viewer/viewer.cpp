@@ -74,7 +74,7 @@ class Viewer {
         options_.report(meter_.report(*workspace_, failure_, !needsFrame()));
     }
     if (closed_ || !workspace_ || !workspace_->document.unsaved()) return;
-    workspace_->document.endGesture();
+    workspace_->document.writeDraft();
     options_.notes(fmt::format("The unsaved work is in {}, and is offered when the scene is next opened.",
                                workspace_->document.draftFile().string()));
   }

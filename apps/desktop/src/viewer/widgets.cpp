@@ -29,9 +29,6 @@ void drawIcon(Icon icon, ImVec2 centre, ImU32 color) {
     case Icon::kMore:
       for (const float y : {-4.F, 0.F, 4.F}) list.AddCircleFilled(at(0, y), 1.2F * unit, color, 8);
       return;
-    case Icon::kAdd:
-      stroke({{-5, 0}, {5, 0}});
-      return stroke({{0, -5}, {0, 5}});
     case Icon::kRemove:
       stroke({{-4, -4}, {4, 4}});
       return stroke({{-4, 4}, {4, -4}});

@@ -8,7 +8,7 @@ namespace lapilli::desktop {
 inline ImVec2 operator+(ImVec2 a, ImVec2 b) { return {a.x + b.x, a.y + b.y}; }
 inline ImVec2 operator-(ImVec2 a, ImVec2 b) { return {a.x - b.x, a.y - b.y}; }
 
-enum class Icon { kPlay, kPause, kOpen, kShut, kMore, kAdd, kRemove, kCopy, kUndo, kRedo };
+enum class Icon { kPlay, kPause, kOpen, kShut, kMore, kRemove, kCopy, kUndo, kRedo };
 
 void drawIcon(Icon icon, ImVec2 centre, ImU32 color);
 

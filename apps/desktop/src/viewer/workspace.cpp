@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
 #include <lapilli/core/framing.hpp>
+#include <lapilli/core/scene_file.hpp>
 #include <lapilli/geo/load_terrain.hpp>
 
 namespace lapilli::desktop {
@@ -11,19 +11,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isScene(const fs::path& file) {
-  std::ifstream stream(file);
-  for (const int byteOfOrderMark : {0xEF, 0xBB, 0xBF}) {
-    if (stream.peek() == byteOfOrderMark) stream.ignore();
-  }
-  char first = 0;
-  stream >> first;
-  return file.extension() == ".json" || file.extension() == ".jsonc" || first == '{' || first == '/';
-}
-
 /// A new scene is named after its DEM, and goes in the current folder.
 Document documentOf(const fs::path& file, const ViewerOptions& options) {
-  if (isScene(file)) return {file, readJsonText(file)};
+  if (looksLikeScene(file)) return {file, readJsonText(file)};
   const std::string stem = (file.has_filename() ? file : file.parent_path()).stem().string();
   fs::path scene = stem + ".json";
   for (int number = 2; fs::exists(scene); ++number) scene = fmt::format("{}-{}.json", stem, number);
@@ -85,8 +75,13 @@ void Workspace::load(const std::string& text) {
 bool Workspace::watchFile() {
   const std::string before = document.text();
   const bool changed = document.watch([this](const std::string& text) { load(text); });
-  if (document.text() != before) showDocument();
-  return changed;
+  const bool assetsChanged = stage.takeAssetChanges();
+  if (assetsChanged && !document.diskProblem().empty() && !document.unsaved()) {
+    reload();
+  } else if (assetsChanged || document.text() != before) {
+    showDocument();
+  }
+  return changed || assetsChanged;
 }
 
 void Workspace::reload() {
@@ -105,6 +100,11 @@ Json* Workspace::emitter() {
                                                                          : nullptr;
 }
 
-Json Workspace::firstPosition() const { return json.value("/emitters/0/position"_json_pointer, Json()); }
+Json Workspace::firstPosition() const {
+  const Json first = json.value("/emitters/0"_json_pointer, Json::object());
+  if (!first.is_object() || first.contains("position"))
+    return json.value("/emitters/0/position"_json_pointer, Json());
+  return Json::array({first.value("path", Json()), first.value("shape", Json())});
+}
 
 }  // namespace lapilli::desktop

@@ -55,6 +55,9 @@ enum class Motion {
   kAnalytic  ///< Closed-form flight, with no state and no collision.
 };
 
+/// Of one emitter.
+inline constexpr int kMaxRepeatingBursts = 16;
+
 /// The most emitters in a chain of sub-emitters, the first included.
 inline constexpr int kMaxGenerations = 8;
 

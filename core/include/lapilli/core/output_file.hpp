@@ -35,6 +35,9 @@ class OutputFile {
 
   void commit();
 
+  /// The same, for what cannot be made again: it is on the disk before the older file goes, and on return.
+  void commitDurably();
+
  private:
   bool openUnnamed();
   void openHidden();

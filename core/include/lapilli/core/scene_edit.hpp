@@ -8,7 +8,8 @@
 /// `json` holds keys as a scene file has them. An edit that throws changes nothing.
 namespace lapilli {
 
-/// Adds an emitter, which starts at `time` unless it has a `start` of its own.
+/// Adds an emitter, which starts at `time` unless it has a `start` of its own. Like `start`, its `stop` and
+/// `bursts` are scene times.
 void addEmitter(Scene& scene, double time, std::string_view json);
 
 /// Adds a revision. Its keys hold until a later revision changes them.

@@ -17,6 +17,9 @@ namespace lapilli {
 /// Parses a file, and loads its assets.
 [[nodiscard]] Scene readScene(const std::filesystem::path& file);
 
+/// Tells a scene from a raster, by its name or its first character.
+[[nodiscard]] bool looksLikeScene(const std::filesystem::path& file);
+
 /// Text from which `parseScene` gives the same scene with the same `folder`, but for colours, which are
 /// rounded to 8 bits. Presets come out expanded, and keys at their default are left out.
 [[nodiscard]] std::string formatScene(const Scene& scene, const std::filesystem::path& folder);

@@ -10,4 +10,7 @@ namespace lapilli {
 [[nodiscard]] std::filesystem::path pathFromScene(const std::filesystem::path& scene,
                                                   const std::filesystem::path& file);
 
+/// With its dot, and in lower case.
+[[nodiscard]] std::string extensionOf(const std::filesystem::path& file);
+
 }  // namespace lapilli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <lapilli/core/geodesy.hpp>
 #include <optional>
@@ -10,12 +11,14 @@
 namespace lapilli {
 
 enum class HeightUnit { kMetre, kFoot, kUsSurveyFoot, kCentimetre, kKilometre };
+inline constexpr std::array kHeightUnitNames{"m", "ft", "us-ft", "cm", "km"};
 
 enum class Fill {
   kVoids,  ///< Enclosed holes are interpolated; the outside is no ground.
   kNone,
   kSea,  ///< Enclosed holes are interpolated; the outside lies at sea level.
 };
+inline constexpr std::array kFillNames{"voids", "none", "sea"};
 
 /// Where a bake is centred. Without a height, the origin lies on the ground.
 struct BakeOrigin {

@@ -20,6 +20,9 @@ namespace lapilli {
 /// Where the step runs.
 enum class Backend { kAuto, kCpu, kMrt, kFeedback, kCompute };
 inline constexpr std::array kBackendNames{"auto", "cpu", "mrt", "feedback", "compute"};
+[[nodiscard]] inline const char* nameOf(Backend backend) {
+  return kBackendNames.at(static_cast<std::size_t>(backend));
+}
 
 /// Why a back end cannot run in the current context, as a sentence, or nothing if it can. With a null
 /// `loader` there is no context.
@@ -28,6 +31,9 @@ inline constexpr std::array kBackendNames{"auto", "cpu", "mrt", "feedback", "com
 /// How particles become pixels.
 enum class DrawMode { kAuto, kSplat, kSprites, kPoints };
 inline constexpr std::array kDrawModeNames{"auto", "splat", "sprites", "points"};
+[[nodiscard]] inline const char* nameOf(DrawMode mode) {
+  return kDrawModeNames.at(static_cast<std::size_t>(mode));
+}
 
 struct OverlayOptions {
   Backend backend = Backend::kAuto;

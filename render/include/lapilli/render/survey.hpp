@@ -24,7 +24,7 @@ class Survey {
   Survey& operator=(Survey&&) noexcept;
   ~Survey();
 
-  /// How many fates `run` would report.
+  /// How many fates `run` would report, if every parent had its children.
   [[nodiscard]] std::int64_t count(double time, Scope scope) const;
 
   void run(double time, Scope scope, const FateSink& sink);

@@ -17,6 +17,7 @@ class Server {
 
   /// Such as "http://127.0.0.1:7450".
   [[nodiscard]] std::string url() const;
+  [[nodiscard]] std::string urlOf(const std::string& scene) const;
 
   /// Serves until `stop`, and then gives the requests under way a few seconds to finish.
   void run();
