@@ -1,4 +1,3 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GDAL REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -7,7 +6,7 @@ find_package(TBB REQUIRED)
 
 lapilli_library(geo)
 target_link_libraries(lapilli_geo PUBLIC Lapilli::core
-                      PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> GDAL::GDAL hwy::hwy
+                      PRIVATE GDAL::GDAL hwy::hwy
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PROJ::proj TBB::tbb ${CMAKE_DL_LIBS})
 target_compile_definitions(lapilli_geo PRIVATE LAPILLI_VERSION="${PROJECT_VERSION}")
 # At -O2 GCC leaves plain loops over a whole grid scalar.

@@ -142,13 +142,14 @@ FN void sweepSolid(INOUT(Sweep) sweep, Path path, Solid solid, Mask going) {
                             dot(path.along + path.bend * (2.0f * trial), surface.normal),
                             max(surface.gap - surface.skin, 0.0f));
     Real toPlane = select(outside && fall.second > 0.0f, fall.first / max(fall.second, 1e-20f), 1e30f);
-    Real next = trial + min(toPlane, 2.0f);
+    Real atPlane = trial + min(toPlane, 2.0f);
+    Real next = atPlane;
     if (DISTANCE_GRIDS) {
       next = min(next, trial + surface.trusted * perMetre);
       // A grid is also sampled at the path's end, which may lie across its tangent plane.
       next = select(surface.trusted < 1e30f && trial < sweep.share, min(next, sweep.share), next);
     }
-    aimed = !overshot && next == trial + toPlane;
+    aimed = !overshot && next == atPlane && toPlane <= 2.0f;
     safe = select(overshot, safe, trial);
     safeGap = select(overshot, safeGap, surface.gap);
     trial = select(overshot, 0.5f * (safe + trial), next);
@@ -195,7 +196,9 @@ FN Sweep sweepColliders(Path path, Real share) {
   Vec3 travel = travelOf(path) * share;
   Mask among = nearsSolids(path.start, travel);
   Sweep sweep;
-  sweep.share = select(among, share * (kTileMargin / max(max(travel.x, travel.y), kTileMargin)), share);
+  // A GPU need not divide a number by itself to exactly 1, and callers ask whether the share is unchanged.
+  Real widest = max(max(travel.x, travel.y), kTileMargin);
+  sweep.share = select(among && widest > kTileMargin, share * (kTileMargin / widest), share);
   sweep.strikes = share < 0.0f;
   Candidates candidates = candidatesOf(path, among);
   for (float number = 0.0f; anyLane(number < candidates.count); number += 1.0f)

@@ -20,9 +20,10 @@ Relief overlay(Relief under, sampler2D map, vec4 placement, float cell, vec2 pla
 
 Relief reliefAt(vec2 place, float footprint) {
   Relief relief = Relief(vec4(0.0), 0.0);
-// Samplers take only constant indices.
-#define OVERLAY(i) \
-  relief = overlay(relief, reliefMaps[i], reliefPlacements[i], reliefCells[i], place, footprint)
+// Samplers take only constant indices, and GLSL 3.30 has no way to continue a line.
+// clang-format off
+#define OVERLAY(i) relief = overlay(relief, reliefMaps[i], reliefPlacements[i], reliefCells[i], place, footprint)
+// clang-format on
 #if LAYERS > 7
   OVERLAY(7);
 #endif

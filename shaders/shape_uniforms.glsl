@@ -32,7 +32,7 @@ struct Shape {
 
 /// One frame, for the passes that draw records. Pixels count from the lower left corner.
 struct Stage {
-  Horizon horizon;
+  Horizon fan;
   // What a step in the scene adds to x times w, to y times w, to w, and to the host's distance.
   vec4 perEast;
   vec4 perNorth;

@@ -10,7 +10,9 @@ out vec2 entry;
 
 vec2 entryAt(int number, int width) {
   vec4 texel = texelFetch(entries, ivec2(number & (width - 1), number / width), 0);
-  return first ? vec2(texel.w, number) : texel.xy;
+  // A slot that was never stepped may hold anything, and a NaN would take its partner's place.
+  bool isNumber = (floatBitsToUint(texel.w) & 0x7fffffffu) <= 0x7f800000u;
+  return first ? vec2(isNumber ? texel.w : 0.0, number) : texel.xy;
 }
 
 void main() {

@@ -1,7 +1,7 @@
 // What the passes that draw records read.
 
 layout(std140) uniform ShapeBlock { Stage stage; };
-#define horizon stage.horizon
+#define horizon stage.fan
 uniform sampler2D slopes;
 vec3 anchor;  // Unused: the globe was tested when the records were made.
 

@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <lapilli/core/history.hpp>
+#include <lapilli/core/cost.hpp>
 #include <lapilli/core/scene_file.hpp>
 #include <lapilli/geo/results.hpp>
 #include <lapilli/render/survey.hpp>

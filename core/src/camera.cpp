@@ -4,11 +4,13 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <lapilli/core/camera.hpp>
 
+#include "engine/vectors.hpp"
+
 namespace lapilli {
 
 HostFrame frameOf(const Camera& camera, const EnuFrame& frame, double time, int width, int height) {
-  const glm::dvec3 eye(camera.eye.east, camera.eye.north, camera.eye.up);
-  const glm::dvec3 target(camera.lookAt.east, camera.lookAt.north, camera.lookAt.up);
+  const glm::dvec3 eye = engine::vectorOf(camera.eye);
+  const glm::dvec3 target = engine::vectorOf(camera.lookAt);
   const glm::dvec3 forward = glm::normalize(target - eye);
   const bool vertical = std::hypot(forward.x, forward.y) < 1e-9;
   const glm::dmat4 enuToEye = glm::lookAt(eye, target, vertical ? glm::dvec3(0, 1, 0) : glm::dvec3(0, 0, 1));

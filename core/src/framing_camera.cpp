@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 #include <glm/vec3.hpp>
+#include <lapilli/core/cost.hpp>
 #include <lapilli/core/framing.hpp>
 #include <lapilli/core/history.hpp>
 #include <lapilli/core/placement.hpp>
@@ -44,8 +45,6 @@ constexpr double kLongestSampleSeconds = 300;
 constexpr double kStragglers = 0.03;
 
 using engine::vectorOf;
-
-Enu enuOf(const Vector& vector) { return {vector.x, vector.y, vector.z}; }
 
 bool isUnderground(const Vector& point, const Terrain& terrain) {
   const std::optional<double> ground = terrain.groundAt({point.x, point.y});
@@ -229,7 +228,7 @@ Camera cameraAround(std::span<const Enu> points, double radius, const Terrain& t
       if (cost < leastCost) cost += shareHidden(points, eye, terrain);
       if (cost >= leastCost) continue;
       leastCost = cost;
-      best = {enuOf(eye), enuOf(eye + distance * forward), kFovDegrees};
+      best = {engine::toEnu(eye), engine::toEnu(eye + distance * forward), kFovDegrees};
     }
   }
   return best;

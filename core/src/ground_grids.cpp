@@ -136,9 +136,6 @@ void widenForThrows(Square& all, const Scene& scene, std::size_t index, const En
   std::ranges::for_each(emitter.revisions, add, &Revision::settings);
 }
 
-const Position& centreOf(const GridCollider& grid) { return grid.box.center; }
-const Position& centreOf(const auto& shape) { return shape.center; }
-
 /// What stands on the ground cannot be placed without it, however far it is from every particle.
 void widenForObjects(Square& all, const Scene& scene, const EnuFrame& frame) {
   const auto add = [&](const Position& position) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <lapilli/core/cost.hpp>
 #include <lapilli/core/history.hpp>
 #include <lapilli/render/survey.hpp>
 #include <map>

@@ -78,7 +78,8 @@ def test_output_through_a_link_replaces_its_target_and_keeps_its_permissions():
 @pytest.mark.parametrize("options, words", [
     ("--particles a.csv", "--until"),
     ("--until -1 --particles a.csv", "--until"),
-    ("--until 1 --particles scene.json", ".csv"),
+    ("--until 1 --particles scene.json", "It is the scene"),
+    ("--until 1 --particles out.json", ".csv"),
     ("--until 1 --particles a.csv --shard 2/2", "0 to 1"),
 ])
 def test_wrong_calls(options, words):

@@ -141,5 +141,14 @@ TEST_F(DetailLevels, LeaveOutEmittersThatCannotShow) {
   EXPECT_THAT(stridesFor({{0, -60, 100}, {0, -60.1, 200}}), testing::Each(0));
 }
 
+TEST(Culling, AllowsForParticlesThatALineThroughAHillPutsOnTopOfIt) {
+  Scene scene = sceneOf({.position = Enu{0, 0, 1}, .lifetime = 1, .size = {4}}, 500);
+  scene.gravity = 0;
+  scene.emitters[0].settings.shape = {.kind = EmissionShape::Kind::kLine,
+                                      .offsets = {{0, 0, 0}, {-100, 0, 0}}};
+  Rig rig(kSplat, scene, Terrain(slopeOf(45)), {.frameBudget = 1000});
+  EXPECT_GT(blotOf(rig.picture({{-90, -30, 95}, {-90, 0, 95}}, 0.5)).total, 10);
+}
+
 }  // namespace
 }  // namespace lapilli::test

@@ -124,7 +124,7 @@ def cell(timings, size):
         return ours
     grew = size == "tenfold" and isinstance(usual, (list, tuple))
     return " / ".join(f"{1000 * seconds:.{1 if seconds < 0.1 else 0}f}" + "!"
-                      * (grew and seconds > 12 * usual[i])
+                      * bool(grew and seconds > 12 * usual[i])
                       for i, seconds in enumerate(ours))
 
 

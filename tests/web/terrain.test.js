@@ -85,8 +85,8 @@ test("takes a missing tile's parent, but not for one that the server fails to se
 test("an edit that fails on new ground is undone alone, and the next bad one throws", async () => {
   const result = await page.evaluate(async () => {
     const layer = await overlay(makeWidget(), spray());
-    const buried = { name: "buried", position: { ...lonLatAt(20_000, 0), height: 0 }, rate: 1 };
-    layer.addEmitter(buried);
+    const buryAt = (east) => layer.addEmitter({ name: "buried", position: { ...lonLatAt(east, 0), height: 0 } });
+    buryAt(20_000);
     layer.emitter("vent").stop();
     layer.emitter("vent").burst(7);
     const refusals = [
@@ -94,7 +94,7 @@ test("an edit that fails on new ground is undone alone, and the next bad one thr
       await refusalOf(() => layer.emitter("vent").set({ position: { ...SITE, height: 0 } })),
     ];
     const kept = [layer.scene.emitters.length, layer.particles(1).length];
-    layer.addEmitter(buried);
+    buryAt(-40_000);
     await layer.setScene(spray({ rate: 3 }));
     return { refusals, kept, replaced: layer.particles(0.9).length };
   });

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <lapilli/core/cost.hpp>
 #include <lapilli/core/history.hpp>
 
 #include "http.hpp"

@@ -124,7 +124,7 @@ FN void addPixels(Patch::Kind kind, const float* pixels, float* to, int stride) 
 }  // namespace
 
 void addStreaks(const Layers& layers, std::span<const Streak* const> streaks, Interval rows, Band& band) {
-  HidingKernel kernel{layers.stage, layers.stage.horizon, layers.slopes, layers.distances};
+  HidingKernel kernel{layers.stage, layers.stage.fan, layers.slopes, layers.distances};
   for (const Streak* one : streaks) {
     // A copy, which no store to the band can be taken to change.
     const Streak streak = *one;

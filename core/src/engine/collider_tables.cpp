@@ -78,9 +78,6 @@ Solid solidOf(const GridCollider& grid, dvec3 centre) {
   return solid;
 }
 
-const Position& centreOf(const GridCollider& grid) { return grid.box.center; }
-const Position& centreOf(const auto& shape) { return shape.center; }
-
 /// Takes the walls of a box that stands on the ground down into it, so that nothing slides under them.
 void addFooting(Solid& box, const Terrain& terrain) {
   const double base = box.centre.z - box.halves.z;

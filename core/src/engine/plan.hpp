@@ -71,6 +71,17 @@ class Plan {
   /// From an instant's whole step to the instant itself.
   [[nodiscard]] Window restWindow(Instant instant) const;
 
+  /// Calls `visit(emitter's number, span)` for the particles that may be alive at an instant.
+  void forEachSpanAt(Instant instant, const auto& visit) const {
+    const Window window = restWindow(instant);
+    std::vector<Span> spans;
+    for (std::size_t number = 0; number < emitters_.size(); ++number) {
+      spans.clear();
+      emitters_[number].addSpans(emitters_[number].aliveAt(window.to), window, spans);
+      for (const Span& span : spans) visit(number, span);
+    }
+  }
+
   /// The first step to take for `indices` on the way to `target`, from state that is valid at `current`.
   [[nodiscard]] std::int64_t firstTick(const EmitterPlan& emitter, Interval indices,
                                        std::optional<std::int64_t> current, std::int64_t target) const;

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "engine/surroundings.hpp"
+#include "engine/vectors.hpp"
 
 namespace lapilli::engine {
 namespace {
@@ -17,11 +18,10 @@ constexpr vec2 kAbsent(-1, 0);
 Launcher launcherOf(const EmitterSettings& settings, Enu vent, vec3 anchor, Tables& tables) {
   const std::optional<Body>& body = settings.body;
   const Enu& heading = settings.direction;
-  const glm::dvec3 axis = glm::dvec3(heading.east, heading.north, heading.up) /
-                          std::hypot(heading.east, heading.north, heading.up);
+  const glm::dvec3 axis = vectorOf(heading) / std::hypot(heading.east, heading.north, heading.up);
   const glm::dvec3 notParallel = std::abs(axis.x) < 0.5 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0);
   return {.anchor = anchor,
-          .vent = glm::dvec3(vent.east, vent.north, vent.up) - glm::dvec3(anchor),
+          .vent = vectorOf(vent) - glm::dvec3(anchor),
           .versine = static_cast<float>(2 * std::pow(std::sin(glm::radians(settings.coneAngle) / 2), 2)),
           .axis = axis,
           .across = glm::normalize(glm::cross(axis, notParallel)),

@@ -41,6 +41,17 @@ struct Codec<std::vector<Item>> {
   }
 };
 
+/// A value for which null stands for none.
+template <class Value>
+struct OrNull {
+  static std::optional<Value> decode(const Json& json) {
+    return json.is_null() ? std::nullopt : std::optional(Codec<Value>::decode(json));
+  }
+  static Json encode(const std::optional<Value>& value) {
+    return value ? Codec<Value>::encode(*value) : Json();
+  }
+};
+
 template <class Item>
 struct OneOrMany : Codec<std::vector<Item>> {
   static Json encode(const std::vector<Item>& items) {
@@ -84,6 +95,13 @@ void readFields(const std::array<Field<Struct>, Count>& fields, const Json& json
   for (const Field<Struct>& entry : fields) {
     if (const auto member = json.find(entry.key); member != json.end()) entry.read(*member, into);
   }
+}
+
+template <class Struct, std::size_t Count>
+Struct structFrom(const std::array<Field<Struct>, Count>& fields, const Json& json) {
+  Struct value;
+  readFields(fields, json, value);
+  return value;
 }
 
 /// Adds to `json` the fields in which `from` differs from `before`.

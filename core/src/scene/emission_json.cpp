@@ -100,11 +100,7 @@ Json Codec<EmissionShape>::encode(const EmissionShape& shape) {
   return {{name, writeFields(kShapeFields, std::move(keys), shape)}};
 }
 
-EmitterPath Codec<EmitterPath>::decode(const Json& json) {
-  EmitterPath path;
-  readFields(kPathFields, json, path);
-  return path;
-}
+EmitterPath Codec<EmitterPath>::decode(const Json& json) { return structFrom(kPathFields, json); }
 
 Json Codec<EmitterPath>::encode(const EmitterPath& path) { return writeFields(kPathFields, {}, path); }
 

@@ -6,17 +6,6 @@
 // The keys that say where and when particles are born.
 namespace lapilli {
 
-/// A value for which null stands for none.
-template <class Value>
-struct OrNull {
-  static std::optional<Value> decode(const Json& json) {
-    return json.is_null() ? std::nullopt : std::optional(Codec<Value>::decode(json));
-  }
-  static Json encode(const std::optional<Value>& value) {
-    return value ? Codec<Value>::encode(*value) : Json();
-  }
-};
-
 inline constexpr std::array kMotionNames{"simulated", "analytic"};
 
 template <>

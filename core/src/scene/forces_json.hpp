@@ -16,14 +16,6 @@ struct Spot {
   }
 };
 
-/// A limit that `null` lifts.
-struct OptionalLimit {
-  static std::optional<double> decode(const Json& json) {
-    return json.is_null() ? std::nullopt : std::optional(json.get<double>());
-  }
-  static Json encode(std::optional<double> value) { return value ? Json(*value) : Json(); }
-};
-
 #define LAPILLI_DECLARE_CODEC(Type)        \
   template <>                              \
   struct Codec<Type> {                     \
@@ -47,6 +39,8 @@ void readWind(const Json& json, Scene& into);
 inline constexpr Field<Scene> kWindField{"wind", readWind, writeWind, [](const Scene& a, const Scene& b) {
                                            return a.wind == b.wind && a.windByAltitude == b.windByAltitude;
                                          }};
+
+void checkDirection(const Enu& vector, const KeyPath& path);
 
 /// The rules for the wind, vortices and colliders that a schema cannot state.
 void checkSurroundings(const Scene& scene, const KeyPath& root);

@@ -32,11 +32,7 @@ struct LookOf {
 /// An object whose keys are `Fields`.
 template <class Struct, const auto& Fields>
 struct ObjectOf {
-  static Struct decode(const Json& json) {
-    Struct value;
-    readFields(Fields, json, value);
-    return value;
-  }
+  static Struct decode(const Json& json) { return structFrom(Fields, json); }
   static Json encode(const Struct& value) { return writeFields(Fields, Json::object(), value); }
 };
 

@@ -65,10 +65,7 @@ void checkLooks(const EmitterSettings& settings, const KeyPath& path) {
   if (settings.incandescence) checkLook(settings.incandescence->temperature, {path, "color.temperature"});
   checkRange(settings.rotation.angle, {path, "rotation.angle"});
   checkRange(settings.rotation.spin, {path, "rotation.spin"});
-  if (const std::optional<Enu>& axis = settings.rotation.axis;
-      axis && std::hypot(axis->east, axis->north, axis->up) < kShortestVector) {
-    KeyPath(path, "rotation.axis").refuse("The axis has no length.", "Write it like [0, 0, 1], which is up.");
-  }
+  if (settings.rotation.axis) checkDirection(*settings.rotation.axis, {path, "rotation.axis"});
   const std::optional<Texture>& texture = settings.texture;
   if (texture && settings.mesh) {
     KeyPath(path, "texture")
@@ -84,11 +81,7 @@ void checkLooks(const EmitterSettings& settings, const KeyPath& path) {
 }
 
 void checkSettings(const EmitterSettings& settings, const KeyPath& path) {
-  const Enu& direction = settings.direction;
-  if (std::hypot(direction.east, direction.north, direction.up) < kShortestVector) {
-    KeyPath(path, "direction")
-        .refuse("The direction has no length.", "Write it like [0, 0, 1], which is up.");
-  }
+  checkDirection(settings.direction, {path, "direction"});
   checkEmission(settings, path);
   checkRange(settings.speed, {path, "speed"});
   checkRange(settings.lifetime, {path, "lifetime"});

@@ -42,11 +42,7 @@ constexpr std::array kImpactFields{field<&OnImpact::kill>("kill"), field<&OnImpa
 
 template <>
 struct Codec<OnImpact> {
-  static OnImpact decode(const Json& json) {
-    OnImpact value;
-    readFields(kImpactFields, json, value);
-    return value;
-  }
+  static OnImpact decode(const Json& json) { return structFrom(kImpactFields, json); }
   static Json encode(const OnImpact& value) {
     return writeFields(kImpactFields, {{"kill", value.kill}}, value);
   }
@@ -143,7 +139,7 @@ constexpr std::array kSettingsFields{
     field<&EmitterSettings::gravityScale>("gravity_scale"),
     field<&EmitterSettings::buoyancy>("buoyancy"),
     field<&EmitterSettings::turbulence>("turbulence"),
-    field<&EmitterSettings::maxSpeed, OptionalLimit>("max_speed"),
+    field<&EmitterSettings::maxSpeed, OrNull<double>>("max_speed"),
     field<&EmitterSettings::forceGlsl>("force_glsl"),
     field<&EmitterSettings::size, LookOf<Codec<Range>>>("size"),
     kColorField,

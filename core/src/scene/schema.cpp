@@ -158,8 +158,6 @@ void Schema::addKeyword(const std::string& keyword, const Json& argument, const 
   } else if (keyword == "dependentSchemas") {
     for (const auto& member : argument.items())
       mostKeysWith_[member.key()] = member.value().at("maxProperties");
-  } else if (keyword == "x-unsupported") {
-    argument.get_to(unsupported_);
   } else if (keyword == "errorMessage") {
     errorMessage_ = argument;
   } else if (keyword == "examples") {
@@ -199,7 +197,6 @@ void Schema::checkChoice(const Json& value, const KeyPath& path) const {
   const auto word = [](const Json& choice) {
     return choice.is_string() ? choice.get<std::string>() : quote(choice);
   };
-  refuseIfUnsupported(word(value), path);
   std::vector<std::string> words;
   std::ranges::transform(choices_, std::back_inserter(words), word);
   path.refuse(
@@ -252,7 +249,6 @@ void Schema::checkObject(const Json& value, const KeyPath& path, std::string_vie
     if (const auto property = properties_.find(key); property != properties_.end()) {
       property->second.check(member, memberPath, example);
     } else if (closed_) {
-      refuseIfUnsupported(key, memberPath);
       std::vector<std::string> known;
       for (const auto& entry : properties_) known.push_back(entry.first);
       memberPath.refuse(fmt::format("The key {} is unknown.", quote(key)), suggestion(key, known));
@@ -270,11 +266,6 @@ void Schema::checkObject(const Json& value, const KeyPath& path, std::string_vie
       std::ranges::any_of(mostKeysWith_, crowded)) {
     path.refuse(errorMessage_, std::string(example));
   }
-}
-
-void Schema::refuseIfUnsupported(const std::string& word, const KeyPath& path) const {
-  if (std::ranges::find(unsupported_, word) == unsupported_.end()) return;
-  path.refuse(fmt::format("\"{}\" is not supported by this version of Lapilli.", word), "Leave it out.");
 }
 
 }  // namespace lapilli

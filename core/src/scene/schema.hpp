@@ -30,9 +30,8 @@ class KeyPath {
 /// The part of JSON Schema that data/ uses, checked with messages for people.
 ///
 /// Keywords beside a `$ref` are laid over what it refers to, so they may only tighten it. `anyOf` may hold
-/// only `required`, and `dependentSchemas` only `maxProperties`. Three keywords shape the messages:
-/// `examples`; `errorMessage`, for those two and for `pattern`; and `x-unsupported`, for keys and choices
-/// that the format reserves but this version lacks.
+/// only `required`, and `dependentSchemas` only `maxProperties`. Two keywords shape the messages:
+/// `examples`; and `errorMessage`, for those two and for `pattern`.
 class Schema {
  public:
   Schema() = default;
@@ -64,7 +63,6 @@ class Schema {
   void checkText(const Json& value, const KeyPath& path, std::string_view example) const;
   void checkList(const Json& value, const KeyPath& path, std::string_view example) const;
   void checkObject(const Json& value, const KeyPath& path, std::string_view example) const;
-  void refuseIfUnsupported(const std::string& word, const KeyPath& path) const;
 
   unsigned types_ = ~0U;  ///< A bit for each entry of `kTypes`.
   std::vector<Json> choices_;
@@ -83,7 +81,6 @@ class Schema {
   std::vector<std::string> required_;
   std::vector<std::vector<std::string>> anyRequired_;
   std::map<std::string, std::size_t> mostKeysWith_;
-  std::vector<std::string> unsupported_;
   std::string errorMessage_;
   std::string example_;
 };

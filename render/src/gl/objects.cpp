@@ -33,8 +33,8 @@ void allocateOrThrow(const std::string& what, const auto& allocate) {
 }
 
 std::int64_t bytesPerTexel(Format format) {
-  if (format.internal == GL_RGBA32F || format.internal == GL_RGBA32UI) return 16;
-  return format.internal == GL_RGBA16F ? 8 : 4;
+  if (format.internal == GL_RGBA32F) return 16;
+  return format.internal == GL_RGBA16F || format.internal == GL_RG32F ? 8 : 4;
 }
 
 }  // namespace
@@ -92,7 +92,7 @@ Texture makeTexture(Format format, int width, int height, const void* pixels, GL
 Renderbuffer makeRenderbuffer(Format format, int width, int height, int samples) {
   GLuint name = 0;
   glGenRenderbuffers(1, &name);
-  Renderbuffer renderbuffer(name);
+  Renderbuffer renderbuffer(name, bytesPerTexel(format) * std::max(samples, 1) * width * height);
   glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
   allocateOrThrow(fmt::format("a picture of {} x {}", width, height), [&] {
     glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format.internal, width, height);
@@ -175,12 +175,8 @@ void readImage(GLuint framebuffer, int width, int height, Image& image) {
   glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
   glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, image.rgba.data());
   const auto row = [&](int index) { return image.rgba.data() + rowBytes * index; };
-  std::vector<std::uint8_t> spare(rowBytes);
-  for (int top = 0, bottom = height - 1; top < bottom; ++top, --bottom) {
-    std::copy_n(row(top), rowBytes, spare.data());
-    std::copy_n(row(bottom), rowBytes, row(top));
-    std::copy_n(spare.data(), rowBytes, row(bottom));
-  }
+  for (int top = 0, bottom = height - 1; top < bottom; ++top, --bottom)
+    std::swap_ranges(row(top), row(top + 1), row(bottom));
 }
 
 }  // namespace lapilli::gl

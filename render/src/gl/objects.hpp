@@ -81,7 +81,6 @@ struct Format {
 inline constexpr Format kRgba8{GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE};
 inline constexpr Format kRgba16f{GL_RGBA16F, GL_RGBA, GL_FLOAT};
 inline constexpr Format kRgba32f{GL_RGBA32F, GL_RGBA, GL_FLOAT};
-inline constexpr Format kRgba32ui{GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT};
 inline constexpr Format kR32f{GL_R32F, GL_RED, GL_FLOAT};
 inline constexpr Format kDepth32f{GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT};
 

@@ -18,7 +18,7 @@ constexpr std::int64_t kMostPageBytes = 1 << 30;
 
 // The limits of one dispatch. A desktop resets a GPU that works on one for a few seconds, and llvmpipe leaves
 // all loops after 65,535 turns, of which a step may take `kMaxRounds`.
-constexpr std::int64_t kMostParticleSteps = 1 << 28;
+constexpr std::int64_t kMostParticleSteps = 1 << 26;
 constexpr int kMostSteps = 256;
 constexpr int kMostSoftwareSteps = 7;
 constexpr std::size_t kMostJobBytes = 1 << 23;

@@ -11,8 +11,6 @@ namespace {
 /// Every driver takes 65,535 workgroups along each axis.
 constexpr std::int64_t kMostGroupsAcross = 65535;
 
-std::int64_t divideUp(std::int64_t value, std::int64_t divisor) { return (value + divisor - 1) / divisor; }
-
 Pass passOf(const Stretch& stretch, float duration) {
   return {stretch.births, static_cast<uint>(stretch.slots.begin), static_cast<uint>(stretch.slots.size()),
           stretch.firstBehind, duration};

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <concepts>
 #include <map>
 
 #include "particles/pool.hpp"
 
 namespace lapilli::particles {
+
+template <std::integral Whole>
+[[nodiscard]] Whole divideUp(Whole value, std::type_identity_t<Whole> divisor) {
+  return (value + divisor - 1) / divisor;
+}
 
 using engine::Births;
 using engine::Launcher;

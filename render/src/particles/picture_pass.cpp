@@ -85,6 +85,7 @@ std::vector<glm::ivec4> PicturePass::upload(const Picture& picture) {
                     &image.rgba[4 * (static_cast<std::size_t>(top) * image.width + columns.begin)]);
     bands.emplace_back(columns.begin, top, width, rows);
   }
+  glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
   return bands;
 }
 
@@ -98,6 +99,7 @@ void PicturePass::drawImage(const Destination& destination, const Picture& pictu
     glScissor(destination.corner.x + band.x, destination.corner.y + row, band.z, band.w);
     gl::drawFullscreen();
   }
+  glDisable(GL_SCISSOR_TEST);
 }
 
 void PicturePass::useProgram(const Destination& destination, bool flipped) const {

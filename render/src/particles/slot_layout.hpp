@@ -26,7 +26,6 @@ class SlotLayout {
   [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] int height() const { return height_; }
   [[nodiscard]] std::int64_t capacityOf(std::size_t emitter) const { return rings_[emitter].size(); }
-  [[nodiscard]] engine::Interval ringOf(std::size_t emitter) const { return rings_[emitter]; }
   [[nodiscard]] std::int64_t slots() const { return rings_.empty() ? 0 : rings_.back().end; }
 
   /// Calls `visit(firstIndex, slots)` for `indices`: twice where they wrap around the ring.

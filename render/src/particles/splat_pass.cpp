@@ -2,6 +2,7 @@
 
 #include "cpu/canvas.hpp"
 #include "cpu/footprints.hpp"
+#include "particles/round_spans.hpp"
 
 namespace lapilli::particles {
 
@@ -37,8 +38,6 @@ gl::Texture makeFootprints() {
   }
   return gl::makeTexture(gl::kR32f, kWidth, Table::kShapes, texels.data());
 }
-
-int divideUp(int value, int divisor) { return (value + divisor - 1) / divisor; }
 
 /// Sets where the sums for some rows of the picture lie, and returns their bytes.
 std::int64_t layOut(Canvases& frame, std::array<int, 2> channels, Interval rows) {
@@ -93,30 +92,19 @@ SplatPass::SplatPass(KernelInputs& inputs)
 std::int64_t SplatPass::listShown(const Plan& plan, Instant instant, ComputePool& pool, const HostView& view,
                                   const Shadows& shadows) {
   looks_.clear();
-  const Window window = plan.restWindow(instant);
   const Appearance* appearance = nullptr;
-  std::vector<Span> spans;
   std::int64_t count = 0;
-  for (std::size_t number = 0; number < plan.emitters().size(); ++number) {
-    const int stride = view.strideOf(number);
-    if (stride == 0) continue;
-    const EmitterPlan& emitter = plan.emitters()[number];
-    View seen = viewOf(view, shadows, emitter.anchor(), instant.sinceStep);
-    seen.thinning *= static_cast<float>(stride);
-    spans.clear();
-    emitter.addSpans(emitter.aliveAt(window.to), window, spans);
-    for (const Span& span : spans) {
-      if (!span.style->round) continue;
-      if (std::exchange(appearance, span.style->appearance.get()) != span.style->appearance.get())
-        looks_.push_back(*appearance);
-      const Showing showing{seen, static_cast<uint>(looks_.size() - 1),
-                            span.style->blend == Blend::kAdditive ? kLight : kSmoke,
-                            static_cast<uint>(stride)};
-      pool.forEachStretch(number, span, span.style->launcher,
-                          [&](const Stretch& stretch) { pool.jobs().addShowing(stretch, showing); });
-      count += span.indices.size() / stride;
-    }
-  }
+  forEachRoundSpan(
+      plan, instant, view, shadows, [&](std::size_t number, const Span& span, const View& seen, int stride) {
+        if (std::exchange(appearance, span.style->appearance.get()) != span.style->appearance.get())
+          looks_.push_back(*appearance);
+        const Showing showing{seen, static_cast<uint>(looks_.size() - 1),
+                              span.style->blend == Blend::kAdditive ? kLight : kSmoke,
+                              static_cast<uint>(stride)};
+        pool.forEachStretch(number, span, span.style->launcher,
+                            [&](const Stretch& stretch) { pool.jobs().addShowing(stretch, showing); });
+        count += span.indices.size() / stride;
+      });
   return count;
 }
 

@@ -1,5 +1,7 @@
 #include "particles/sprite_pass.hpp"
 
+#include "particles/round_spans.hpp"
+
 namespace lapilli::particles {
 
 using namespace engine;
@@ -29,38 +31,27 @@ SpritePass::SpritePass(const Plan& plan, KernelInputs& inputs, bool points)
 void SpritePass::listDraws(const Plan& plan, Instant instant, const SlotLayout& layout, const HostView& view,
                            const Shadows& shadows) {
   draws_.clear();
-  const Window window = plan.restWindow(instant);
   const Appearance* appearance = nullptr;
   UniformBlocks::Place appearanceBlock;
-  std::vector<Span> spans;
-  for (std::size_t number = 0; number < plan.emitters().size(); ++number) {
-    const EmitterPlan& emitter = plan.emitters()[number];
-    const int stride = view.strideOf(number);
-    if (stride == 0) continue;
-    View emitterView = viewOf(view, shadows, emitter.anchor(), instant.sinceStep);
-    emitterView.thinning *= static_cast<float>(stride);
-    spans.clear();
-    emitter.addSpans(emitter.aliveAt(window.to), window, spans);
-    for (const Span& span : spans) {
-      if (!span.style->round) continue;
-      if (appearance != span.style->appearance.get()) {
-        appearance = span.style->appearance.get();
-        appearanceBlock = blocks_.add(*appearance);
-      }
-      layout.forEachStretch(number, span.indices, [&](std::int64_t index, Interval slots) {
-        const std::int64_t skipped = -index & (stride - 1);
-        if (skipped >= slots.size()) return;
-        const SpanBlock block{span.style->launcher,
-                              span.births,
-                              emitterView,
-                              shadows.horizon(),
-                              {slots.begin + skipped, span.behindAt(index + skipped), 0, 0}};
-        draws_.push_back({blocks_.add(block), appearanceBlock,
-                          static_cast<int>((slots.size() - skipped - 1) / stride + 1), stride,
-                          span.style->blend});
-      });
-    }
-  }
+  forEachRoundSpan(plan, instant, view, shadows,
+                   [&](std::size_t number, const Span& span, const View& emitterView, int stride) {
+                     if (appearance != span.style->appearance.get()) {
+                       appearance = span.style->appearance.get();
+                       appearanceBlock = blocks_.add(*appearance);
+                     }
+                     layout.forEachStretch(number, span.indices, [&](std::int64_t index, Interval slots) {
+                       const std::int64_t skipped = -index & (stride - 1);
+                       if (skipped >= slots.size()) return;
+                       const SpanBlock block{span.style->launcher,
+                                             span.births,
+                                             emitterView,
+                                             shadows.horizon(),
+                                             {slots.begin + skipped, span.behindAt(index + skipped), 0, 0}};
+                       draws_.push_back({blocks_.add(block), appearanceBlock,
+                                         static_cast<int>((slots.size() - skipped - 1) / stride + 1), stride,
+                                         span.style->blend});
+                     });
+                   });
 }
 
 void SpritePass::accumulate(const Plan& plan, Instant instant, const SlotLayout& layout,

@@ -41,16 +41,9 @@ struct Slots {
 /// Calls `visit(emitter's number, span, its settings)` for the living particles that are not round.
 template <class Visit>
 void forEachShapedSpan(const engine::Plan& plan, engine::Instant instant, Visit visit) {
-  const engine::Window window = plan.restWindow(instant);
-  std::vector<engine::Span> spans;
-  for (std::size_t number = 0; number < plan.emitters().size(); ++number) {
-    const engine::EmitterPlan& emitter = plan.emitters()[number];
-    spans.clear();
-    emitter.addSpans(emitter.aliveAt(window.to), window, spans);
-    for (const engine::Span& span : spans) {
-      if (!span.style->round) visit(number, span, emitter.settingsFor(*span.style));
-    }
-  }
+  plan.forEachSpanAt(instant, [&](std::size_t number, const engine::Span& span) {
+    if (!span.style->round) visit(number, span, plan.emitters()[number].settingsFor(*span.style));
+  });
 }
 
 /// Binds a texture, and points a sampler of the program in use at it.

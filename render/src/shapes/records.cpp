@@ -25,7 +25,7 @@ Stage stageOf(const Frame& frame) {
   };
   const glm::dmat3 steps = glm::inverse(glm::transpose(glm::dmat3(view.toX, toHeight, view.toDistance)));
   const Sun& sun = frame.plan.sun();
-  return {.horizon = frame.shadows.horizon(),
+  return {.fan = frame.shadows.horizon(),
           .perEast = along(0),
           .perNorth = along(1),
           .perUp = along(2),

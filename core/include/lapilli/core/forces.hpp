@@ -101,4 +101,7 @@ using Collider = std::variant<BoxCollider, SphereCollider, PlaneCollider, GridCo
 /// Throws unless a grid's file, which must be loaded, has a finite number for each of its cells.
 void checkSamples(const GridCollider& grid);
 
+[[nodiscard]] inline const Position& centreOf(const GridCollider& grid) { return grid.box.center; }
+[[nodiscard]] const Position& centreOf(const auto& shape) { return shape.center; }
+
 }  // namespace lapilli

@@ -7,9 +7,6 @@ namespace lapilli {
 /// Over all of an emitter's revisions.
 [[nodiscard]] double longestLifetime(const Emitter& emitter);
 
-/// The longest that a chain of sub-emitters lasts, from its first birth to its last end. 0 if there is none.
-[[nodiscard]] double longestChain(const Scene& scene);
-
 /// The emitter without the revisions and bursts that only matter to births before `time`. Later particles
 /// keep their ids and birth times, so the two are the same from `time + longestLifetime(emitter)` on,
 /// and their children from `time + longestChain(scene)` on.
