@@ -43,6 +43,8 @@ TEST(SceneEdit, ARefusedEditChangesNothing) {
   EXPECT_THAT([&] { reviseEmitter(scene, "a", 1, R"({"rat": 1})"); },
               ThrowsMessage<Error>(HasSubstr("rate")));
   EXPECT_THAT([&] { reviseEmitter(scene, "a", 1, "[1]"); }, ThrowsMessage<Error>(HasSubstr("object")));
+  EXPECT_THAT([&] { reviseEmitter(scene, "a", 1, R"({"on_impact": {"emit": "a"}})"); },
+              ThrowsMessage<Error>(HasSubstr("cycle")));
   EXPECT_THAT([&] { addBurst(scene, "a", 1, -1); }, ThrowsMessage<Error>(HasSubstr("count")));
   EXPECT_THAT([&] { addBurst(scene, "b", 1, 1); }, ThrowsMessage<Error>(HasSubstr(R"(named "b")")));
   EXPECT_THAT([&] { addEmitter(scene, 1, R"({"name": "a", "position": {"enu": [0, 0, 0]}})"); },

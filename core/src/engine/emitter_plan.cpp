@@ -36,17 +36,21 @@ void makeAnalytic(Launcher& launcher, const EmitterSettings& settings, const Sce
   launcher.wind = windAt(scene, altitude);
 }
 
-/// The events that have happened by `time`.
+/// Whether the events that have happened by `time` are the same.
 template <class Event>
-std::vector<Event> eventsUntil(std::vector<Event> events, double time) {
-  std::erase_if(events, [&](const Event& event) { return event.time > time + 2 * timeTolerance(time); });
-  return events;
+bool sameUntil(const std::vector<Event>& ours, const std::vector<Event>& theirs, double time) {
+  const auto hasHappened = [&](const Event& event) { return event.time <= time + 2 * timeTolerance(time); };
+  for (auto one = ours.begin(), other = theirs.begin();; ++one, ++other) {
+    one = std::find_if(one, ours.end(), hasHappened);
+    other = std::find_if(other, theirs.end(), hasHappened);
+    if (one == ours.end() || other == theirs.end()) return one == ours.end() && other == theirs.end();
+    if (*one != *other) return false;
+  }
 }
 
 bool agree(const Emitter& ours, const Emitter& theirs, double time) {
   return ours.settings == theirs.settings && ours.forgotten == theirs.forgotten &&
-         eventsUntil(ours.bursts, time) == eventsUntil(theirs.bursts, time) &&
-         eventsUntil(ours.revisions, time) == eventsUntil(theirs.revisions, time);
+         sameUntil(ours.bursts, theirs.bursts, time) && sameUntil(ours.revisions, theirs.revisions, time);
 }
 
 }  // namespace
@@ -60,6 +64,7 @@ EmitterPlan::EmitterPlan(const Scene& scene, int indexInScene, const Terrain& te
       longestLife_(longestLifetime(source())) {
   const BirthplaceWriter writer(terrain, scene.file, tables);
   Birthplace birthplace;
+  styles_.reserve(source().revisions.size() + 1);
   for (int revision = 0; revision <= std::ssize(source().revisions); ++revision) {
     const EmitterSettings& settings = settingsOf(source(), revision);
     const std::optional<vec3> first = revision == 0 ? std::nullopt : std::optional(anchor());

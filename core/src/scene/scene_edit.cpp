@@ -5,6 +5,7 @@
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/scene_check.hpp>
 #include <lapilli/core/scene_edit.hpp>
+#include <utility>
 
 #include "scene/emission_json.hpp"
 #include "scene/emitter_keys.hpp"
@@ -62,8 +63,7 @@ void addEmitter(Scene& scene, double time, std::string_view json) {
 }
 
 void reviseEmitter(Scene& scene, std::string_view name, double time, std::string_view json) {
-  Scene edited = scene;
-  Emitter& emitter = *findEmitter(edited, name);
+  Emitter& emitter = *findEmitter(scene, name);
   time = std::max(time, 0.0);
   Json revision = keysOf(json, scene);
   revision["time"] = time;
@@ -74,12 +74,26 @@ void reviseEmitter(Scene& scene, std::string_view name, double time, std::string
   Json keys = encodeEmitter({emitter.name, emitter.settings, {}, {first, emitter.revisions.end()}});
   Json& revisions = keys.emplace("revisions", Json::array()).first.value();
   revisions.insert(revisions.begin() + (later - first), std::move(revision));
-  const std::vector<Revision> read = parseEmitter(keys, scene.emitters, scene.file).revisions;
-  const auto added = read.begin() + (later - first);
-  emitter.revisions.erase(later, emitter.revisions.end());
-  emitter.revisions.insert(emitter.revisions.end(), added, read.end());
-  checkRevisionCount(emitter.revisions.size(), scene.file);
-  commit(scene, std::move(edited));
+  std::vector<Revision> tail = parseEmitter(keys, scene.emitters, scene.file).revisions;
+  tail.erase(tail.begin(), tail.begin() + (later - first));
+  const std::ptrdiff_t kept = later - emitter.revisions.begin();
+  checkRevisionCount(kept + tail.size(), scene.file);
+
+  // In place, since a feed may make thousands of edits, and a copy of the scene would hold them all.
+  const AssetFiles files = loadedFilesOf(scene);
+  const auto swapTail = [&] {
+    std::vector<Revision> old(emitter.revisions.begin() + kept, emitter.revisions.end());
+    emitter.revisions.resize(kept);
+    std::ranges::move(std::exchange(tail, std::move(old)), std::back_inserter(emitter.revisions));
+  };
+  swapTail();
+  try {
+    checkRelations(scene);
+    std::ignore = loadAssetsFrom(scene, files);
+  } catch (const Error&) {
+    swapTail();
+    throw;
+  }
 }
 
 void addBurst(Scene& scene, std::string_view name, double time, std::int64_t count) {
