@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "engine/huge_pages.hpp"
+
 namespace lapilli::service {
 namespace {
 
@@ -35,6 +37,7 @@ Image cropped(const Image& image, Rect rect) {
   const auto [left, top, width, height] = rect;
   Image part{width, height};
   part.rgba.reserve(static_cast<std::size_t>(width) * height * 4);
+  engine::preferHugePages(part.rgba.data(), part.rgba.capacity());
   for (int y = top; y < top + height; ++y)
     part.rgba.insert(part.rgba.end(), pixelAt(image, left, y), pixelAt(image, left + width, y));
   return part;

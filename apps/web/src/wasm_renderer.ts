@@ -82,7 +82,9 @@ export class WasmRenderer implements Renderer {
     // The origin stays where the first emitter was, even once that is gone.
     const origin = this.terrain?.frame.origin;
     const first = firstEmitterPlace(scene);
-    return !origin || (first?.lon === origin.lon && first.lat === origin.lat) ? keys : { origin: { ...origin }, ...keys };
+    return !origin || (first?.lon === origin.lon && first.lat === origin.lat)
+      ? keys
+      : { origin: { ...origin }, ...keys };
   }
 
   get stats(): Stats {
