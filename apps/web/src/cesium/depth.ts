@@ -46,7 +46,10 @@ export function hasKnownInternals(scene: Cesium.Scene): boolean {
 /** Reports each frame's depths before any listener can pick, which rewrites the frustums. Gives a way to stop. */
 export function watchDepths(scene: Cesium.Scene, report: (depths: HostDepth[]) => void): () => void {
   return scene.preRender.addEventListener(() =>
-    (scene as unknown as Internals).frameState.afterRender.unshift(() => report(depthsOf(scene))),
+    (scene as unknown as Internals).frameState.afterRender.unshift(() => {
+      // Cesium renders again if this returns anything.
+      report(depthsOf(scene));
+    }),
   );
 }
 
