@@ -45,16 +45,26 @@ vec4 texturedColor(uint flags) {
 }
 #endif
 
+/// The edge is soft where a wide card enters the ground, but a ridge well in front of it cuts it sharply.
+float seenPastRidges() {
+  return seenOverTerrain(
+      sightlineOf(sight.xyz * max(1.0 - 5.0 * style.w / length(sight.xyz), 0.5), 0.0, true));
+}
+
 void main() {
   float seen = seenAt(uint(gl_FragCoord.x), uint(gl_FragCoord.y), sight.xyz, sight.w, style.w);
   vec2 sigmas = within.xy / within.zw;
   float strength = paint.a * exp(-0.5 * dot(sigmas, sigmas));
 #ifdef SORTED
   strength = 1.0 - exp(-strength);
+  seen *= seenPastRidges();
 #endif
   added = vec4(paint.rgb, 1.0) * (strength * seen);
 #ifdef TEXTURES
   if ((uint(style.x) & 7u) == kTexturedCard) {
+#ifndef SORTED
+    seen *= seenPastRidges();
+#endif
     added = texturedColor(uint(style.x)) * seen;
 #ifdef SMOKE
     if (added.a > 1e-3) added *= -log(max(1.0 - added.a, 1e-3)) / added.a;

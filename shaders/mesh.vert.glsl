@@ -26,9 +26,10 @@ void main() {
   // A speck would fall between the samples, so it is drawn larger and fainter.
   float pixels = sight.w * stage.pixelsPerMetre / place.z;
   float growth = max(1.0, 1.5 / max(pixels, 1e-6));
-  opacityAndGlow = vec2(paint.y / (growth * growth), paint.z);
-  offset.xyz = turned(turn, modelPosition * vec3(1.0, 1.0, paint.w)) * (sight.w * growth);
-  normal = turned(turn, modelNormal / vec3(1.0, 1.0, paint.w));
+  vec3 scale = vec3(growth, growth, max(growth, paint.w));
+  opacityAndGlow = vec2(paint.y / growth * min(paint.w / growth, 1.0), paint.z);
+  offset.xyz = turned(turn, modelPosition * scale) * sight.w;
+  normal = turned(turn, modelNormal * growth / scale);
   color = modelColor * vec4(unpackedColor(paint.x), 1.0);
   texel = modelTexel;
   centre = sight.xyz;

@@ -6,12 +6,12 @@
 #include <lapilli/core/output_file.hpp>
 #include <lapilli/core/scene_path.hpp>
 #include <lapilli/geo/batch.hpp>
-#include <lapilli/geo/describe.hpp>
 #include <lapilli/geo/sites.hpp>
 #include <map>
 #include <mutex>
 #include <set>
 
+#include "gdal_access.hpp"
 #include "json_text.hpp"
 #include "reference.hpp"
 #include "text.hpp"
@@ -62,11 +62,15 @@ std::string stemOf(const fs::path& path) {
   return (extension == ".zip" || extension == ".gz" ? path.stem() : path).stem().string();
 }
 
-bool isEarlierOutput(const std::string& file, const fs::path& folder) {
+/// An earlier batch's heightfield, or a deposit that was found in a folder.
+bool isOurOutput(const std::string& file, const Batch& batch) {
   std::error_code missing;
   try {
-    return fs::equivalent(fs::absolute(file).parent_path(), folder, missing) &&
-           rasterKind(file) == RasterKind::kHeightfield;
+    const geo::GdalScope gdal;
+    const geo::Dataset dataset = geo::openRaster(file);
+    if (geo::isDeposit(dataset.get())) return std::ranges::count(batch.source.paths, fs::path(file)) == 0;
+    return geo::isHeightfield(dataset.get()) &&
+           fs::equivalent(fs::absolute(file).parent_path(), batch.folder, missing);
   } catch (const Error&) {
     return false;
   }
@@ -75,7 +79,10 @@ bool isEarlierOutput(const std::string& file, const fs::path& folder) {
 std::vector<Task> fileTasks(const Batch& batch) {
   geo::checkReferenceOptions(batch.source.options);
   std::vector<std::string> files = listDemFiles(batch.source.paths);
-  std::erase_if(files, [&](const std::string& file) { return isEarlierOutput(file, batch.folder); });
+  tbb::parallel_for(std::size_t{0}, files.size(), [&](std::size_t i) {
+    if (isOurOutput(files[i], batch)) files[i].clear();
+  });
+  std::erase(files, "");
   std::map<std::string, int> namesakes;
   for (const std::string& file : files) ++namesakes[geo::lowerCase(stemOf(file))];
   std::vector<Task> tasks;

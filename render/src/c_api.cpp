@@ -6,6 +6,7 @@
 #include <lapilli/core/asset_files.hpp>
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/ground_grids.hpp>
+#include <lapilli/core/history.hpp>
 #include <lapilli/core/placement.hpp>
 #include <lapilli/core/reframe.hpp>
 #include <lapilli/core/scene_edit.hpp>
@@ -236,6 +237,10 @@ lapilli_status lapilli_scene_emit(lapilli_scene* scene, const char* emitter, dou
 
 lapilli_status lapilli_scene_remove_emitter(lapilli_scene* scene, const char* emitter) {
   return guarded([&] { removeEmitter(GIVEN(scene)->scene, GIVEN(emitter)); });
+}
+
+lapilli_status lapilli_scene_prune_history(lapilli_scene* scene, double time) {
+  return guarded([&] { pruneHistory(GIVEN(scene)->scene, time); });
 }
 
 lapilli_status lapilli_scene_grids(const lapilli_scene* scene, const lapilli_place* origin,

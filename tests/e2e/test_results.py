@@ -311,6 +311,8 @@ def test_no_output_replaces_or_joins_the_terrain():
     first, second = (simulate("--deposit", "dems/map.tif", "--cell", 5) for _ in range(2))
     assert first == second
     assert "deposit" in refusal("bake", "dems/map.tif", "-o", "baked.tif")
+    lapilli("bake", "dems", "--each", "-o", "each")
+    assert [path.name for path in Path("each").glob("*.tif")] == ["hill.tif"]
     simulate("--deposit", "part.tif", "--shard", "0/1")
     assert "terrain" in refusal("merge", "part.tif", "-o", "dems/hill.tif", "--scene", "scene.json")
 

@@ -317,6 +317,8 @@ def test_a_file_may_name_an_upload_bare_and_can_be_stopped_without_it(service):
     eventually(lambda: len(service.call("GET", "/v1/scenes").json["scenes"]) == 2)
     service.call("POST", SPRAY + "/stop")
     service.call("GET", "/v1/scenes/other/heightfield")
+    service.call("PUT", "/v1/dems/lost.tif", write_dem("lost.tif", 500))
+    service.call("GET", SCENE + "/heightfield")
 
 
 def test_a_file_that_is_edited_by_hand_is_picked_up_and_never_overwritten_while_broken(service):

@@ -38,6 +38,13 @@ TEST(SceneEdit, ANewEmitterStartsWhenItIsAdded) {
   EXPECT_EQ(scene.emitters[1].settings.start, 3);
 }
 
+TEST(SceneEdit, ARefusalCountsEveryEarlierRevision) {
+  Scene scene = parseScene(R"({"emitters": [{"name": "a", "position": {"enu": [0, 0, 0]}}]})", "", "");
+  for (int time = 1; time <= 5; ++time) reviseEmitter(scene, "a", time, R"({"rate": 1})");
+  EXPECT_THAT([&] { reviseEmitter(scene, "a", 9, R"({"rate": -1})"); },
+              ThrowsMessage<Error>(HasSubstr("revisions[5].rate")));
+}
+
 TEST(SceneEdit, ARefusedEditChangesNothing) {
   Scene scene = oneEmitter();
   EXPECT_THAT([&] { reviseEmitter(scene, "a", 1, R"({"rat": 1})"); },

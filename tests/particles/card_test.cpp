@@ -233,6 +233,8 @@ TEST(CardsOnTheCpu, AreThoseThatGlDrawsInEveryMixOfLayers) {
   add("sorted", [](EmitterSettings& one) { one.blend = Blend::kSorted; });
   add("trails", [](EmitterSettings& one) { one.trail.emplace(); });
   add("rocks", [](EmitterSettings& one) { one.mesh.emplace(); });
+  add("flags", [](EmitterSettings& one) { one.texture = flag(); });
+  add("round", [](EmitterSettings& one) { one.stretch = 0; });
   const Terrain terrain = roughGround(5);
   Rig onCpu(kCpuMixed, scene, terrain);
   Rig inGl(kCpuSprites, scene, terrain);

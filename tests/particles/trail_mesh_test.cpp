@@ -158,6 +158,19 @@ TEST_P(Meshes, SpinRollAndPointAlongTheirTravel) {
   EXPECT_NEAR(areaOf({.direction = {1, 0, 0}, .speed = 20, .stretch = 0.5}), 40 * 30, 12);
 }
 
+TEST_P(Meshes, AThinStreakKeepsItsLength) {
+  // It is 60 m long and under a pixel wide.
+  const Image image = run(weightless({.position = Enu{-30, 0, 200},
+                                      .direction = {1, 0, 0},
+                                      .speed = 60,
+                                      .size = {0.6},
+                                      .stretch = 2,
+                                      .mesh = unlitBox()}))
+                          .picture(telescope(), 1);
+  EXPECT_GT(sliceAt(image, 30).first, 0.05);
+  EXPECT_EQ(sliceAt(image, 10).first + sliceAt(image, 86).first, 0);
+}
+
 TEST_P(Meshes, HideEachOtherAndWhatIsBehindThem) {
   Scene scene = weightless({.size = {80}, .color = plain(0, 1, 0), .mesh = unlitBox()});
   const auto add = [&](Enu place, EmitterSettings settings) {

@@ -170,6 +170,26 @@ test("stop, start, clear, burst, set and remove each do their own thing, and rew
   });
 });
 
+test("with a history, a long feed of edits stays short and shows the same particles", async () => {
+  const [whole, short] = await page.evaluate(async () => {
+    const widget = makeWidget();
+    const layers = [];
+    for (const history of [undefined, 20]) layers.push(await overlay(widget, spray({ rate: 10 }), { history }));
+    for (let time = 1; time <= 600; time++) {
+      setTime(widget, time);
+      for (const layer of layers) layer.emitter("vent").set({ rate: 5 + (time % 7) });
+    }
+    return layers.map((layer) => ({
+      kept: layer.scene.emitters[0].revisions.length,
+      particles: [580, 600].map((time) => layer.particles(time)),
+    }));
+  });
+  assert.equal(whole.kept, 600);
+  assert.ok(short.kept < 400, `${short.kept} revisions`);
+  assert.ok(whole.particles[0].length > 20);
+  assert.deepEqual(short.particles, whole.particles);
+});
+
 test("emits given particles, whose impacts emit others", async () => {
   const counts = await page.evaluate(async () => {
     const widget = makeWidget();

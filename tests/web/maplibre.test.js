@@ -36,6 +36,24 @@ for (const [projection, zoom, exaggeration, options] of [
   });
 }
 
+test("follows a terrain that is dropped while its source loads", async () => {
+  const heights = await page.evaluate(async () => {
+    const { terrain, ...style } = styleOf();
+    const map = makeMap(style);
+    const layer = await overlay(map, spray(), { clock: () => 0 });
+    const source = map.getSource(terrain.source);
+    source.loaded = () => false;
+    map.setTerrain(terrain);
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    map.setTerrain(null);
+    delete source.loaded;
+    await layer.settled();
+    return [layer.groundAt(SITE.lon, SITE.lat), hillHeight(SITE.lon, SITE.lat)];
+  });
+  assert.ok(heights[1] > 1);
+  assertNear(heights[0], 0, 0.01);
+});
+
 test("samples the terrain's tiles whatever the zoom, also when it is set later", async () => {
   const { before, worst } = await page.evaluate(async () => {
     const { terrain, ...style } = styleOf({ tileSize: 128 });

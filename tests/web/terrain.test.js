@@ -85,8 +85,9 @@ test("takes a missing tile's parent, but not for one that the server fails to se
 test("an edit that fails on new ground is undone alone, and the next bad one throws", async () => {
   const result = await page.evaluate(async () => {
     const layer = await overlay(makeWidget(), spray());
-    const buryAt = (east) => layer.addEmitter({ name: "buried", position: { ...lonLatAt(east, 0), height: 0 } });
+    const buryAt = (east, name = "buried") => layer.addEmitter({ name, position: { ...lonLatAt(east, 0), height: 0 } });
     buryAt(20_000);
+    buryAt(20_001, "second");
     layer.emitter("vent").stop();
     layer.emitter("vent").burst(7);
     const refusals = [
@@ -100,8 +101,18 @@ test("an edit that fails on new ground is undone alone, and the next bad one thr
   });
   for (const refusal of result.refusals) assert.match(refusal, /underground/);
   assert.deepEqual([result.kept, result.replaced], [[1, 7], 3]);
-  takeMessage(page, /underground/);
-  takeMessage(page, /underground/);
+  for (let buried = 0; buried < 3; buried++) takeMessage(page, /underground/);
+});
+
+test("a scene whose ground is loading does not take the origin of the last", async () => {
+  const origins = await page.evaluate(async () => {
+    const origins = [];
+    let layer = undefined;
+    layer = await overlay(makeWidget(), spray(), { onProgress: () => layer && origins.push("origin" in layer.scene) });
+    await layer.setScene(spray({ position: lonLatAt(30_000, 0) }));
+    return origins;
+  });
+  assert.deepEqual([...new Set(origins)], [false]);
 });
 
 test("samples a provider that comes late once, and tries again after a failure", async () => {

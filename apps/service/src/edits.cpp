@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <lapilli/core/cost.hpp>
-#include <lapilli/core/history.hpp>
 
 #include "http.hpp"
 #include "scene/emitter_keys.hpp"
@@ -13,7 +11,6 @@
 namespace lapilli::service {
 namespace {
 
-constexpr std::ptrdiff_t kOldEditsKept = 256;
 constexpr double kLatestTime = 1e9;
 
 auto findEmitter(Scene& scene, const std::string& name) {
@@ -232,27 +229,6 @@ double removeEmitter(Scene& scene, const std::string& name, std::string_view bod
   }
   scene.emitters.erase(scene.emitters.begin() + (&requireEmitter(scene, name) - scene.emitters.data()));
   return now;
-}
-
-void pruneHistory(Scene& scene, double time) {
-  const double chain = longestChain(scene);
-  for (Emitter& emitter : scene.emitters) {
-    std::vector<double> times;
-    std::ranges::transform(emitter.revisions, std::back_inserter(times), &Revision::time);
-    std::ranges::transform(emitter.bursts, std::back_inserter(times), &Burst::time);
-    const double horizon = time - std::max(longestLifetime(emitter), chain);
-    const auto repeats = [](const Burst& burst) { return burst.interval > 0; };
-    if (std::ranges::count_if(emitter.bursts, repeats) > kMaxRepeatingBursts) {
-      emitter = forgetBefore(std::move(emitter), horizon);
-      continue;
-    }
-    std::erase_if(times, [&](double when) { return when >= horizon; });
-    // In batches, because dropping lines at the top makes clients read the whole scene again.
-    if (std::ssize(times) < 2 * kOldEditsKept) continue;
-    const auto firstKept = times.end() - kOldEditsKept;
-    std::ranges::nth_element(times, firstKept);
-    emitter = forgetBefore(std::move(emitter), *firstKept);
-  }
 }
 
 }  // namespace lapilli::service

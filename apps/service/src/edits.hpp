@@ -32,8 +32,4 @@ double addParticles(Scene& scene, const std::string& name, std::string_view body
 /// Removes the emitter with its particles and its history. It takes no body.
 double removeEmitter(Scene& scene, const std::string& name, std::string_view body, double now);
 
-/// Drops the revisions and bursts whose particles had all ended by `time`, but for each emitter's last few
-/// hundred. So a timeline that was written by hand is left alone.
-void pruneHistory(Scene& scene, double time);
-
 }  // namespace lapilli::service

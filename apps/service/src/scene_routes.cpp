@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <lapilli/core/history.hpp>
 #include <lapilli/core/host_frame_file.hpp>
 #include <lapilli/core/scene_file.hpp>
 

@@ -262,7 +262,9 @@ void SceneStore::retryFaults() {
 
 void SceneStore::recheckTerrain() {
   for (const VersionPtr& version : all()) {
-    if (terrainIdOf(version->scene) == version->terrainId) continue;
+    Scene scene = version->scene;
+    data_.findUploads(scene);
+    if (terrainIdOf(scene) == version->terrainId) continue;
     const std::lock_guard lock(mutexOf(version->name));
     Entry entry = entryOf(version->name);
     if (!entry.version) continue;

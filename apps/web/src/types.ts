@@ -31,6 +31,8 @@ export interface Options {
   stepBudget?: number;
   /** The milliseconds that level of detail keeps a frame to. Default: 12. 0 always draws every particle. */
   frameBudget?: number;
+  /** The seconds that a rewind must still replay. Older edits may be dropped, so that new ones stay quick. */
+  history?: number;
   /** Sea level's height above the ellipsoid, for a host that measures from the sea. Default: the heightfield's. */
   geoidHeight?: number;
   /** Told how much of the terrain is in, from 0 to 1. */

@@ -70,17 +70,18 @@ export class WasmRenderer implements Renderer {
       throw new LapilliError("stepBudget: It is a count of steps, or 0 for no limit.");
     if (!((options.frameBudget ?? 0) >= 0))
       throw new LapilliError("frameBudget: It is a number of milliseconds, or 0 for no limit.");
+    if (!((options.history ?? 0) >= 0)) throw new LapilliError("history: It is a number of seconds, 0 or more.");
     return new WasmRenderer(await Native.create(), host, options, service);
   }
 
   get scene(): Scene {
-    const { scene, heightfields } = this.current();
+    const { scene, heightfields, ground } = this.current();
     const withUrls = (key: string, value: unknown) =>
       (typeof value === "string" && key !== "name" && key !== "emit" && this.fileUrls.get(value)) || value;
     const { terrain, ...keys } = JSON.parse(JSON.stringify(scene.keys, withUrls)) as Scene;
     if (terrain) return { ...keys, terrain: heightfields.map((heightfield) => ({ heightfield })) };
     // The origin stays where the first emitter was, even once that is gone.
-    const origin = this.terrain?.frame.origin;
+    const origin = ground === this.shown?.ground && this.terrain?.frame.origin;
     const first = firstEmitterPlace(scene);
     return !origin || (first?.lon === origin.lon && first.lat === origin.lat)
       ? keys
@@ -124,7 +125,7 @@ export class WasmRenderer implements Renderer {
   }
 
   edit(edit: Edit): void {
-    const change = (setting: Setting) => ({ ...setting, scene: setting.scene.edited(edit) });
+    const change = (setting: Setting) => ({ ...setting, scene: setting.scene.edited(edit, this.options.history) });
     void this.adopt(change(this.current()), change);
     this.reportLoading();
   }
@@ -246,9 +247,11 @@ export class WasmRenderer implements Renderer {
   private reportLoading(): void {
     if (this.reported === this.loading) return;
     this.reported = this.loading;
-    this.loading?.catch((error: unknown) => {
-      if (!this.lifetime.signal.aborted) console.error(error);
-    });
+    this.loading?.catch((error: unknown) => this.log(error));
+  }
+
+  private log(error: unknown): void {
+    if (!this.lifetime.signal.aborted) console.error(error);
   }
 
   private async load(): Promise<void> {
@@ -264,7 +267,7 @@ export class WasmRenderer implements Renderer {
         this.changes.splice(0, servesLatest ? Infinity : made);
       } while (this.reload);
     } catch (error) {
-      await this.recover();
+      await this.recover(messageOf(error));
       throw error;
     } finally {
       this.loading = undefined;
@@ -273,12 +276,15 @@ export class WasmRenderer implements Renderer {
   }
 
   /** Makes the changes of a failed load again, one at a time, so that only those at fault are lost. */
-  private async recover(): Promise<void> {
+  private async recover(reported?: string): Promise<void> {
     const { changes } = this;
     this.reload = true;
     // A change may have left the ground with more than the overlay stands on, so the last round makes none.
     let unsettled = changes.length > 0;
-    if (changes.length === 1) changes.pop();
+    if (changes.length === 1) {
+      changes.pop();
+      reported = undefined;
+    }
     while (this.shown && !this.lifetime.signal.aborted && (unsettled || changes.length > 0)) {
       const change = changes.shift();
       unsettled = change !== undefined;
@@ -286,8 +292,10 @@ export class WasmRenderer implements Renderer {
         const setting = change?.(this.shown) ?? this.shown;
         this.scenes.add(setting.scene);
         if (!this.showAtOnce(setting)) this.replaceOverlay(setting, await this.terrainFor(setting), setting);
-      } catch {
+      } catch (error) {
         this.reload = true;
+        if (messageOf(error) === reported) reported = undefined;
+        else if (change) this.log(error);
       }
     }
     changes.length = 0;

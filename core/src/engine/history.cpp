@@ -1,3 +1,6 @@
+#include <cmath>
+#include <lapilli/core/cost.hpp>
+#include <lapilli/core/error.hpp>
 #include <lapilli/core/history.hpp>
 #include <lapilli/core/placement.hpp>
 
@@ -56,6 +59,29 @@ Emitter forgetBefore(Emitter emitter, double time) {
   if (!emitter.settings.shape.points.empty()) emitter.settings.shape = {};
   emitter.settings.start = std::min(emitter.settings.start, emitter.settings.stop);
   return emitter;
+}
+
+void pruneHistory(Scene& scene, double time) {
+  constexpr std::ptrdiff_t kOldEditsKept = 256;
+  if (std::isnan(time)) throw badInput({.cause = "The time to keep the history from is not a number."});
+  const double chain = longestChain(scene);
+  for (Emitter& emitter : scene.emitters) {
+    std::vector<double> times;
+    std::ranges::transform(emitter.revisions, std::back_inserter(times), &Revision::time);
+    std::ranges::transform(emitter.bursts, std::back_inserter(times), &Burst::time);
+    const double horizon = time - std::max(longestLifetime(emitter), chain);
+    const auto repeats = [](const Burst& burst) { return burst.interval > 0; };
+    if (std::ranges::count_if(emitter.bursts, repeats) > kMaxRepeatingBursts) {
+      emitter = forgetBefore(std::move(emitter), horizon);
+      continue;
+    }
+    std::erase_if(times, [&](double when) { return when >= horizon; });
+    // In batches, because dropping lines at the top makes clients read the whole scene again.
+    if (std::ssize(times) < 2 * kOldEditsKept) continue;
+    const auto firstKept = times.end() - kOldEditsKept;
+    std::ranges::nth_element(times, firstKept);
+    emitter = forgetBefore(std::move(emitter), *firstKept);
+  }
 }
 
 }  // namespace lapilli

@@ -20,7 +20,7 @@ void checkFalloff(Falloff falloff, std::optional<double> radius, const KeyPath& 
 }  // namespace
 
 void checkDirection(const Enu& vector, const KeyPath& path) {
-  if (std::hypot(vector.east, vector.north, vector.up) >= 1e-12) return;
+  if (std::hypot(vector.east, vector.north, vector.up) >= kShortestVector) return;
   path.refuse("The vector has no length.", "Write it like [0, 0, 1], which is up.");
 }
 

@@ -40,6 +40,9 @@ inline constexpr Field<Scene> kWindField{"wind", readWind, writeWind, [](const S
                                            return a.wind == b.wind && a.windByAltitude == b.windByAltitude;
                                          }};
 
+/// Anything shorter has no direction once it is narrowed to floats and squared.
+inline constexpr double kShortestVector = 1e-12;
+
 void checkDirection(const Enu& vector, const KeyPath& path);
 
 /// The rules for the wind, vortices and colliders that a schema cannot state.

@@ -15,9 +15,6 @@
 namespace lapilli {
 namespace {
 
-// Anything shorter has no direction once it is narrowed to floats and squared.
-constexpr double kShortestVector = 1e-12;
-
 void checkRange(const Range& range, const KeyPath& path) {
   if (range.distribution && !(range.low < range.high)) {
     path.refuse("Next to none of the distribution lies between its min and max.",

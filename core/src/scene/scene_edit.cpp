@@ -70,12 +70,21 @@ void reviseEmitter(Scene& scene, std::string_view name, double time, std::string
   // As text, each revision holds only what it changes, so the new keys carry on through the later ones. Of
   // the earlier ones, only the last matters.
   const auto later = std::ranges::upper_bound(emitter.revisions, time, {}, &Revision::time);
-  const auto first = later == emitter.revisions.begin() ? later : std::prev(later);
-  Json keys = encodeEmitter({emitter.name, emitter.settings, {}, {first, emitter.revisions.end()}});
-  Json& revisions = keys.emplace("revisions", Json::array()).first.value();
-  revisions.insert(revisions.begin() + (later - first), std::move(revision));
-  std::vector<Revision> tail = parseEmitter(keys, scene.emitters, scene.file).revisions;
-  tail.erase(tail.begin(), tail.begin() + (later - first));
+  const auto tailParsedFrom = [&](auto first) {
+    Json keys = encodeEmitter({emitter.name, emitter.settings, {}, {first, emitter.revisions.end()}});
+    Json& revisions = keys.emplace("revisions", Json::array()).first.value();
+    revisions.insert(revisions.begin() + (later - first), revision);
+    std::vector<Revision> parsed = parseEmitter(keys, scene.emitters, scene.file).revisions;
+    parsed.erase(parsed.begin(), parsed.begin() + (later - first));
+    return parsed;
+  };
+  std::vector<Revision> tail;
+  try {
+    tail = tailParsedFrom(later == emitter.revisions.begin() ? later : std::prev(later));
+  } catch (const Error&) {
+    // This fails too, and gives the revision its true number.
+    tail = tailParsedFrom(emitter.revisions.begin());
+  }
   const std::ptrdiff_t kept = later - emitter.revisions.begin();
   checkRevisionCount(kept + tail.size(), scene.file);
 

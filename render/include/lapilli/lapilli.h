@@ -62,6 +62,9 @@ lapilli_status lapilli_scene_burst(lapilli_scene* scene, const char* emitter, do
 lapilli_status lapilli_scene_emit(lapilli_scene* scene, const char* emitter, double time, const char* json);
 lapilli_status lapilli_scene_remove_emitter(lapilli_scene* scene, const char* emitter);
 
+/** Drops old edits whose particles had all ended by `time`, so that a long feed of them stays quick. */
+lapilli_status lapilli_scene_prune_history(lapilli_scene* scene, double time);
+
 /* Terrain */
 
 enum { LAPILLI_MAX_LAYERS = 8 };

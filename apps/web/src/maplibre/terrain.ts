@@ -39,10 +39,13 @@ async function loadDem(source: RasterDEMTileSource, tileID: OverscaledTileID): P
 
 /** The tiles of the map's terrain. `queryTerrainElevation` would answer from those that the camera needs. */
 export async function sourceTerrain(map: Map): Promise<TiledTerrain | undefined> {
-  const terrain = map.getTerrain();
-  const source = terrain && map.getSource<RasterDEMTileSource>(terrain.source);
+  const currentSource = () => {
+    const terrain = map.getTerrain();
+    return terrain && map.getSource<RasterDEMTileSource>(terrain.source);
+  };
+  await until(() => currentSource()?.loaded() ?? true, 60);
+  const source = currentSource();
   if (!source) return undefined;
-  await until(() => source.loaded(), 60);
   if (!(source.tiles as string[] | undefined))
     throw new LapilliError(`The map's terrain source "${source.id}" did not load.`);
   const Id = map.coveringTiles({ tileSize: 512, maxzoom: 0 })[0].constructor as TileId;

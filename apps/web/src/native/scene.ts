@@ -58,7 +58,8 @@ export class NativeScene {
     this.native.call("scene_share_files", this.pointer, other.pointer);
   }
 
-  edited(edit: Edit): NativeScene {
+  /** `history` is the seconds before the edit that must still replay. */
+  edited(edit: Edit, history = Infinity): NativeScene {
     const { native } = this;
     const next = new NativeScene(native, native.word("scene_copy", this.pointer));
     try {
@@ -69,6 +70,8 @@ export class NativeScene {
       else if (edit.kind === "emit")
         native.call("scene_emit", next.pointer, edit.emitter, edit.time, JSON.stringify(edit.particles));
       else native.call("scene_revise", next.pointer, edit.emitter, edit.time, JSON.stringify(edit.keys));
+      if (edit.kind !== "remove" && history < Infinity)
+        native.call("scene_prune_history", next.pointer, edit.time - history);
     } catch (error) {
       next.free();
       throw error;

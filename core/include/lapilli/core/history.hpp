@@ -12,4 +12,8 @@ namespace lapilli {
 /// and their children from `time + longestChain(scene)` on.
 [[nodiscard]] Emitter forgetBefore(Emitter emitter, double time);
 
+/// Drops the revisions and bursts whose particles had all ended by `time`, but for each emitter's last few
+/// hundred. So a timeline that was written by hand is left alone.
+void pruneHistory(Scene& scene, double time);
+
 }  // namespace lapilli
