@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Lapilli VERSION 0.1.0 DESCRIPTION "Eruptions, fountains and rockfall on real terrain" LANGUAGES C CXX)
+project(Lapilli VERSION 0.2.0 DESCRIPTION "Eruptions, fountains and rockfall on real terrain" LANGUAGES C CXX)
 
 option(LAPILLI_GEO "Build the geo library and the lapilli command (needs GDAL and PROJ)" ON)
 option(LAPILLI_APPS "Build the programs" ${PROJECT_IS_TOP_LEVEL})

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <lapilli/core/framing.hpp>
+#include <lapilli/core/scene_file.hpp>
 #include <lapilli/geo/load_terrain.hpp>
 
 #include "console.hpp"
@@ -54,6 +55,15 @@ Engine::Engine(const Scene& scene, const Terrain& terrain, const EngineOptions& 
 GlLoader Engine::gl() {
   if (!context_) context_.emplace();
   return context_->loader();
+}
+
+Scene sceneIn(const std::filesystem::path& file) {
+  if (std::error_code unreadable;
+      std::filesystem::is_regular_file(file, unreadable) && !looksLikeScene(file)) {
+    throw badInput({file.string(), "", "It is not a scene, which is a JSON object saved as UTF-8.",
+                    "If it is terrain, lapilli init writes a scene for it."});
+  }
+  return readScene(file);
 }
 
 Terrain terrainOf(const Scene& scene) { return loadTerrain(scene, note); }

@@ -39,6 +39,9 @@ class Engine {
   Overlay overlay_;
 };
 
+/// Reads a scene, and knows terrain that is given in its place.
+[[nodiscard]] Scene sceneIn(const std::filesystem::path& file);
+
 /// The scene's terrain, with the bake's notes shown.
 [[nodiscard]] Terrain terrainOf(const Scene& scene);
 

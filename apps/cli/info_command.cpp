@@ -73,13 +73,24 @@ Report reportOnHeightfield(const std::string& file) {
   return report;
 }
 
+/// Refuses whatever a run would refuse.
+void tryToRun(const Scene& scene, const Terrain& terrain) {
+  if (!stepsThroughGl(scene)) std::ignore = Overlay(scene, terrain, nullptr);
+  if (!stepsThroughGl(scene) && !drawsThroughGl(scene)) return;
+  try {
+    std::ignore =
+        Engine(scene, terrain, {}).overlay().render(frameOf({{0, -1, 0}, {}}, terrain.frame(), 0, 1, 1));
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::kBadInput || stepsThroughGl(scene)) throw;
+    // It may still be simulated here.
+    note(error.what());
+  }
+}
+
 Report reportOnScene(const std::string& file) {
   const Scene scene = readScene(file);
   const Terrain terrain = terrainOf(scene);
-  // Refuses whatever a run would refuse.
-  const std::optional<HeadlessContext> context =
-      stepsThroughGl(scene) ? contextFor(scene, EngineOptions()) : std::nullopt;
-  const Overlay trial(scene, terrain, context ? context->loader() : nullptr);
+  tryToRun(scene, terrain);
   Report layers = Report::array();
   for (const Heightfield& layer : terrain.layers()) layers.push_back(reportOf(layer.grid()));
   Report emitters = Report::array();

@@ -1,6 +1,5 @@
 #include <sys/resource.h>
 
-#include <lapilli/core/scene_file.hpp>
 #include <lapilli/geo/output_names.hpp>
 #include <lapilli/geo/results.hpp>
 
@@ -29,7 +28,7 @@ void allowManyOpenFiles() {
 ExitStatus merge(MergeRequest request) {
   allowManyOpenFiles();
   if (!request.scene.empty()) {
-    const Scene scene = readScene(request.scene);
+    const Scene scene = sceneIn(request.scene);
     requireNotInputsOf(scene, {request.merge.output, request.merge.map, request.merge.zoneTable});
     request.merge.terrain = terrainOf(scene);
   }

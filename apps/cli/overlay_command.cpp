@@ -3,7 +3,6 @@
 
 #include <cstring>
 #include <future>
-#include <lapilli/core/scene_file.hpp>
 #include <lapilli/desktop/overlay_window.hpp>
 #include <lapilli/service/server.hpp>
 
@@ -49,7 +48,7 @@ class TemporaryFolder {
 
 ExitStatus overlay(const OverlayRequest& request) {
   // The service would store a scene with no terrain, but nothing could be drawn of it.
-  if (const Scene scene = readScene(request.scene); scene.terrain.empty()) std::ignore = terrainOf(scene);
+  if (const Scene scene = sceneIn(request.scene); scene.terrain.empty()) std::ignore = terrainOf(scene);
   desktop::OverlayWindow window(request.window);
   const GentleInterruption interruption([&window] { window.quit(); });
   const TemporaryFolder data;

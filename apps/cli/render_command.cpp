@@ -5,7 +5,6 @@
 #include <lapilli/core/camera.hpp>
 #include <lapilli/core/framing.hpp>
 #include <lapilli/core/host_frame_file.hpp>
-#include <lapilli/core/scene_file.hpp>
 #include <lapilli/geo/output_names.hpp>
 #include <lapilli/render/landscape.hpp>
 
@@ -66,7 +65,7 @@ void explainIfEmpty(const Image& particles, const Scene& scene, double time) {
 }
 
 ExitStatus render(const RenderRequest& request) {
-  const Scene scene = readScene(request.scene);
+  const Scene scene = sceneIn(request.scene);
   std::optional<HostFrame> host;
   if (request.frame) host = readHostFrame(*request.frame);
   const Size size = pictureSize(request, host);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <lapilli/core/cost.hpp>
-#include <lapilli/core/scene_file.hpp>
 #include <lapilli/geo/results.hpp>
 #include <lapilli/render/survey.hpp>
 
@@ -65,7 +64,7 @@ std::int64_t blocksEndedAloft(const Scene& scene, std::span<const Fate> fates) {
 
 ExitStatus simulate(SimulateRequest request) {
   const ResultFiles& files = request.files;
-  const Scene scene = readScene(request.scene);
+  const Scene scene = sceneIn(request.scene);
   const Terrain terrain = terrainOf(scene);
   request.engine.shard = request.run.shard.value_or(Shard());
   const std::optional<HeadlessContext> context = contextFor(scene, request.engine);

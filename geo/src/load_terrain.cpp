@@ -46,6 +46,16 @@ Heightfield moved(const Heightfield& heightfield, const Geodetic& origin) {
   return reframe(heightfield, origin, std::isnan(geoid) ? std::nullopt : std::optional(geoid));
 }
 
+/// Advice about a DEM names the options of `bake`.
+std::string forAScene(const std::string& advice) {
+  for (std::string key : {"crs", "height-unit", "vertical-datum", "resolution", "size"}) {
+    if (advice.find(" --" + key) == std::string::npos) continue;
+    std::ranges::replace(key, '-', '_');
+    return fmt::format(R"({} In a scene, that is the terrain's key "{}".)", advice, key);
+  }
+  return advice;
+}
+
 class Loader {
  public:
   explicit Loader(const Scene& scene) : scene_(scene) {
@@ -74,7 +84,7 @@ class Loader {
     if (layer.heightfield) return *layer.heightfield;
     layer.options.origin = centre;
     Bake bake = layer.dem->bake(layer.options);
-    for (const std::string& note : bake.notes) geo::addOnce(notes_, note);
+    for (const std::string& note : bake.notes) geo::addOnce(notes_, forAScene(note));
     return layer.heightfield.emplace(std::move(bake.heightfield));
   }
 
@@ -122,7 +132,13 @@ Terrain loadTerrain(const Scene& scene, const NoteSink& notes) {
     if (notes) std::ranges::for_each(loader.notes(), notes);
     return terrain;
   };
-  return geo::aboutFile(scene.file, load, "terrain");
+  try {
+    return geo::aboutFile(scene.file, load, "terrain");
+  } catch (const Error& error) {
+    Problem problem = error.problem();
+    problem.remedy = forAScene(problem.remedy);
+    throw Error(error.kind(), problem);
+  }
 }
 
 }  // namespace lapilli

@@ -112,8 +112,11 @@ class TableReader {
   [[nodiscard]] bool holdsSite(const TableRow& row) const {
     if (std::ranges::all_of(row.cells, [](const std::string& text) { return tidied(text).empty(); }))
       return false;
-    if (parseDegrees(cell(row, kLon), "ew")) return true;
-    return !row.cells.front().starts_with('#') && !headerOf(row);
+    const bool placed = parseDegrees(cell(row, kLon), "ew").has_value();
+    const std::string& first = row.cells.front();
+    // "#12" is a name or a number.
+    if (first.starts_with('#')) return placed && first.find_first_of("0123456789") == 1;
+    return placed || !headerOf(row);
   }
 
   [[nodiscard]] Site siteOf(const TableRow& row) const {

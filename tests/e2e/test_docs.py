@@ -9,18 +9,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import PROGRAM, ROOT, lapilli
+from manual import PAGES, examples
 from osgeo import gdal
 from scenes import write_raster
 from service import Service
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SCENE_KEYS = json.loads((ROOT / "data/scene.schema.json").read_text())["properties"]
 
 
 def blocks(languages):
     """Each fenced block in one of the languages, with its page and number as its id."""
     return [pytest.param(text, id=f"{page.stem}-{number}") for page in PAGES for number, text in
-            enumerate(re.findall(rf"^```(?:{languages})\n(.*?)^```", page.read_text(), re.M | re.S))]
+            enumerate(examples(page, languages))]
 
 
 def runs_to_an_end(block):
@@ -68,6 +68,12 @@ def test_the_services_first_requests():
     with Service(data="served") as service:
         shell(script.replace("http://127.0.0.1:7450", service.url).replace("curl ", "curl --fail-with-body "))
         assert service.call("GET", "/v1/scenes/etna").json["emitters"][0]["bursts"][0]["count"] == 50000
+
+
+def test_the_ring_is_solid_on_its_circle_and_open_in_the_middle():
+    exec(*examples("docs/forces.md", "python"), {"np": np})
+    distances = np.fromfile("ring.f32", "<f4").reshape(64, 64, 64)
+    assert distances[32, 32, 51] < -0.8 and distances[32, 32, 32] > 1.8
 
 
 def scenes_in(block):

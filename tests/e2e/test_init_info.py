@@ -131,6 +131,20 @@ def test_info_checks_a_scene_against_its_terrain(position, words):
     assert "scene.json: emitters[0]" in message and words in message
 
 
+@pytest.mark.parametrize("keys, words", [
+    ({"color_glsl": "return foo;"}, "foo"),
+    ({"rate": 1e5, "trail": {"duration": 4, "segments": 128}}, "16777216"),
+])
+def test_info_refuses_what_cannot_be_drawn(keys, words):
+    assert words in refusal("info", write_scene(spray(**keys))).replace(",", "")
+
+
+def test_advice_fits_a_scene():
+    write_raster("bare.tif", np.full((9, 9), 500.0), 30, (500000, 4178000))
+    assert 'key "crs"' in refusal("info", write_scene(terrain={"dem": "bare.tif"}))
+    assert "lapilli init" in refusal("render", "bare.tif", "-o", "out.png")
+
+
 def test_missing_files_are_named():
     assert "a.json" in refusal("info", "a.json")
     write_scene(spray())

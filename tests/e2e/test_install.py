@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from harness import BUILD, ROOT, SANITIZED, lapilli
+from manual import examples
+from scenes import spray, write_scene
 
 links_libraries = pytest.mark.skipif(SANITIZED, reason="A plain program cannot link sanitized libraries.")
 
@@ -66,6 +68,23 @@ def test_c_program_links_by_pkg_config_and_by_a_cmake_project_without_gdal(prefi
         "-DCMAKE_DISABLE_FIND_PACKAGE_GDAL=ON")
     run("cmake", "--build", "build")
     assert "emitters" in run("build/host").stdout
+
+
+@links_libraries
+def test_the_manuals_cpp_and_c_examples(prefix):
+    first, edits = examples("docs/library.md", "cpp")
+    includes, start = first.split("\n\n", 1)
+    pieces = {"includes": includes, "start": start, "edits": edits,
+              "depth": examples("docs/embedding.md", "cpp")[0], "clip": examples("docs/back-ends.md", "cpp")[0],
+              "c": examples("docs/library.md", "c")[0]}
+    for name, text in pieces.items():
+        Path(f"{name}.inc").write_text(text + "\n")
+    Path(write_scene(spray(name="vent", rate=0, bursts=[{"time": 0, "count": 7}]))).rename("etna.json")
+    search = {**os.environ, "PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}
+    flags = run("pkg-config", "--cflags", "--libs", "lapilli", "egl", env=search).stdout.split()
+    run("c++", "-std=c++20", "-I.", "-x", "c++", ROOT / "tests/e2e/consumer/manual.cpp.in", "-x", "none", *flags)
+    drawn, edited, pictures, opacity = map(int, run("./a.out").stdout.split())
+    assert (drawn, edited, pictures) == (7, 7 + 50_000 + 1 + 1, 3) and opacity > 0
 
 
 def test_man_page_has_every_option_and_no_warning(prefix):

@@ -5,9 +5,10 @@ import struct
 import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from harness import SANITIZED, refusal
-from scenes import spray, write_scene
+from scenes import spray, write_raster, write_scene
 
 pytestmark = pytest.mark.skipif(SANITIZED,
                                 reason="AddressSanitizer cannot start under a cap on address space.")
@@ -54,6 +55,8 @@ SCENES = {
     "colliders": (lambda: ([spray()],
                            {"colliders": [{"sphere": {"center": [9, 9, 9], "radius": 1}}] * 65_537}),
                   "65536"),
+    "hooks": (lambda: ([spray(name=str(i), force_glsl=f"return vec3({i}.0);") for i in range(65)], {}), "64"),
+    "given": (lambda: ([spray(bursts=[{"time": 0, "particles": [{}] * 1_000_001}])], {}), "1000000"),
     "trails": (lambda: ([spray(rate=1e5, trail={"duration": 4, "segments": 128})], {}), "16777216"),
 }
 
@@ -92,3 +95,32 @@ def test_a_texture_that_would_unpack_to_gigabytes():
 def test_an_asset_that_never_ends():
     write_scene(spray(texture="/dev/zero"))
     assert "256 MiB" in refusal_of()
+
+
+def test_a_distance_grid_with_too_many_cells():
+    with open("grid.f32", "wb") as grid:
+        grid.truncate(4 * 400 ** 3)
+    write_scene(spray(), colliders=[
+        {"sdf": {"center": [0, 0, 90], "size": [side] * 3, "cells": [400] * 3, "file": "grid.f32"}}
+        for side in (8, 9)])
+    assert "67" in refusal_of()
+
+
+def test_a_model_with_too_many_triangles():
+    corners = 3 * 65_537
+    Path("big.bin").write_bytes(struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0) * (corners // 3))
+    Path("big.gltf").write_text(json.dumps({
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": corners, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 12 * corners}],
+        "buffers": [{"uri": "big.bin", "byteLength": 12 * corners}]}))
+    write_scene(spray(mesh="big.gltf"))
+    assert "65536" in refusal_of().replace(",", "")
+
+
+def test_too_many_sites():
+    write_raster("dem.tif", np.full((9, 9), 500.0), 30, (500000, 4178000), "EPSG:32633")
+    Path("sites.csv").write_text("lon,lat\n" + "15,37.75\n" * 1_000_001)
+    message = refusal("bake", "dem.tif", "--sites", "sites.csv", "-o", "out", preexec_fn=capped)
+    assert "1000000" in message.replace(",", "")

@@ -47,7 +47,7 @@ def test_a_data_folder_is_served_whole_and_can_be_edited(stored):
 
 
 def test_newer_formats_are_refused_by_name():
-    assert "version" in refusal("info", write_scene(version=2, a_later_key=1))
+    assert "version 2" in refusal("info", write_scene(version=2, a_later_key=1))
     write_heightfield(metadata={"LAPILLI_FORMAT": "2"})
     assert "LAPILLI_FORMAT=2" in refusal("render", write_scene(), "-o", "out.png")
 

@@ -14,6 +14,12 @@ class Sites : public WithFolder {
   }
 };
 
+TEST_F(Sites, ARowIsCommentedOutUnlessItsHashMarksANumber) {
+  const std::vector<Site> sites = read("name,lon,lat\n#old,1,2\n# 3 pits,1,2\n#12 north,3,4\n");
+  ASSERT_EQ(sites.size(), 1);
+  EXPECT_EQ(sites[0].name, "#12 north");
+}
+
 TEST_F(Sites, ReadTheSameHoweverASpreadsheetSavesThem) {
   for (const char* text : {
            "name,lon,lat,size\nMt Hood,-121.695,45.374,2500",

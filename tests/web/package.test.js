@@ -52,6 +52,32 @@ test("works in a plain page", async () => {
   await assertWorks("/files/app/plain.html");
 });
 
+for (const [page, burst] of [
+  ["README.md", 50_000],
+  ["docs/web.md", 0],
+]) {
+  test(`runs the example of ${page}`, async () => {
+    const [, example] = /```js\n(.*?)```/s.exec(readFileSync(ROOT + page, "utf8"));
+    writeFileSync(
+      `${app}/manual.html`,
+      `<link rel="icon" href="data:,"><div id="globe"></div><script src="cesium/Cesium.js"></script>
+      <script type="importmap">{ "imports": { "lapilli/cesium": "./node_modules/lapilli/dist/cesium.js" } }</script>
+      <script type="module">
+        const viewer = new Cesium.CesiumWidget("globe", { baseLayer: false, skyBox: false, skyAtmosphere: false, useDefaultRenderLoop: false });
+        viewer.scene.globe.show = false;
+        const scene = { emitters: [{ name: "vent", position: { lon: 15, lat: 37 } }] };
+        ${example}
+        window.alive = layer.particles(layer.time + 0.1).length;
+      </script>`,
+    );
+    const opened = await browser.page("/files/app/manual.html", { viewport: { width: 200, height: 150 } });
+    await Promise.race([opened.waitForFunction("window.alive"), opened.waitForEvent("pageerror")]);
+    assert.deepEqual(opened.messages, []);
+    assert.ok((await opened.evaluate("window.alive")) >= burst);
+    await opened.close();
+  });
+}
+
 test("works in a Vite app, in development and built", async (t) => {
   const vite = await import(`${WEB}/node_modules/vite/dist/node/index.js`);
   mkdirSync(`${app}/public`);

@@ -34,6 +34,15 @@ std::string lineAndColumn(std::string_view text, std::size_t bytesRead) {
                      text.size() - (text.rfind('\n') + 1) + 1);
 }
 
+/// As when a tool has dropped the line breaks of a file.
+bool isOneLineWithAComment(std::string_view text) {
+  if (text.find_first_of("\r\n") != text.npos) return false;
+  for (std::size_t at = 0; at < text.size(); at = endOfToken(text, at) + 1) {
+    if (text.substr(at, 2) == "//") return true;
+  }
+  return false;
+}
+
 /// Builds a document within the limits, and notices repeated keys, which the stock builder overwrites.
 class DocumentBuilder : public nlohmann::json_sax<Json> {
  public:
@@ -69,8 +78,10 @@ class DocumentBuilder : public nlohmann::json_sax<Json> {
         {file_, lineAndColumn(text_, bytesRead),
          fmt::format("This is not JSON: {}, at {}.", cause.substr(0, cause.find("; last read")),
                      quote(token.substr(token.size() - std::min<std::size_t>(token.size(), 24)))),
-         "Check commas, brackets and straight double quotes, write finite numbers like 0.5, and save "
-         "the file as UTF-8."});
+         bytesRead > text_.size() && isOneLineWithAComment(text_)
+             ? "A // comment hides the rest, as there is no line break. Send a file with curl -T, not -d."
+             : "Check commas, brackets and straight double quotes, write finite numbers like 0.5, and save "
+               "the file as UTF-8."});
   }
 
  private:

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <fstream>
 #include <lapilli/core/scene_check.hpp>
 #include <lapilli/core/scene_file.hpp>
@@ -57,7 +59,12 @@ Scene parseScene(std::string_view text, const fs::path& folder, const std::strin
   Json json = parseJson(text, file);
   const KeyPath root(file);
   // A newer format's other keys would only mislead.
-  if (json.contains("version")) sceneSchema().property("version").check(json["version"], {root, "version"});
+  if (json.contains("version") && json["version"].is_number() && json["version"] >= 2) {
+    KeyPath(root, "version")
+        .refuse(fmt::format("The scene is of version {}, and this Lapilli reads version 1.",
+                            quote(json["version"])),
+                "Use a newer Lapilli.");
+  }
   sceneSchema().check(json, root);
 
   Scene scene{.file = file};
