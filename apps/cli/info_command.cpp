@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <lapilli/core/camera.hpp>
 #include <lapilli/core/framing.hpp>
 #include <lapilli/core/placement.hpp>
 #include <lapilli/core/scene_file.hpp>

@@ -106,7 +106,7 @@ def test_a_distance_grid_with_too_many_cells():
     assert "67" in refusal_of()
 
 
-def test_a_model_with_too_many_triangles():
+def test_a_model_with_too_many_vertices():
     corners = 3 * 65_537
     Path("big.bin").write_bytes(struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0) * (corners // 3))
     Path("big.gltf").write_text(json.dumps({
@@ -116,7 +116,7 @@ def test_a_model_with_too_many_triangles():
         "bufferViews": [{"buffer": 0, "byteLength": 12 * corners}],
         "buffers": [{"uri": "big.bin", "byteLength": 12 * corners}]}))
     write_scene(spray(mesh="big.gltf"))
-    assert "65536" in refusal_of().replace(",", "")
+    assert "196608 vertices" in refusal_of()
 
 
 def test_too_many_sites():
