@@ -1,8 +1,8 @@
 // Bundles src/ with the Emscripten build into dist/.
 import { readFile, rm } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
 
+import zopfli from "@gfx/zopfli";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -13,7 +13,7 @@ const emscriptenOutput = {
   setup(esbuild) {
     esbuild.onResolve({ filter: /^built:/ }, ({ path }) => ({ path: path.slice("built:".length), namespace: "built" }));
     esbuild.onLoad({ filter: /\.wasm\.gz$/, namespace: "built" }, async () => ({
-      contents: gzipSync(await readFile(`${built}lapilli.wasm`), { level: 9 }),
+      contents: await zopfli.gzipAsync(await readFile(`${built}lapilli.wasm`), { numiterations: 2 }),
       loader: "binary",
     }));
     // A bundler would go looking for the file that the glue names, though it is never fetched.
