@@ -34,7 +34,12 @@ bool sameView(const HostFrame& a, const HostFrame& b) {
 
 std::shared_ptr<const Plan> planOf(const Scene& scene, const Terrain& terrain, Shard shard,
                                    const Plan* earlier) {
-  checkScene(scene);
+  std::vector<const Emitter*> passed(earlier != nullptr ? scene.emitters.size() : 0);
+  for (const EmitterPlan& emitter :
+       earlier != nullptr ? earlier->emitters() : std::span<const EmitterPlan>()) {
+    if (emitter.indexInScene() < std::ssize(passed)) passed[emitter.indexInScene()] = &emitter.source();
+  }
+  checkScene(scene, passed);
   return std::make_shared<Plan>(scene, terrain, shard, earlier);
 }
 

@@ -3,7 +3,9 @@
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/ground_grids.hpp>
 #include <lapilli/core/scene_edit.hpp>
+#include <lapilli/core/scene_file.hpp>
 #include <lapilli/core/terrain.hpp>
+#include <lapilli/render/overlay.hpp>
 #include <random>
 
 #include "support/terrains.hpp"
@@ -36,6 +38,26 @@ TEST(SceneEdit, ANewEmitterStartsWhenItIsAdded) {
   EXPECT_EQ(scene.emitters[0].settings.start, 12);
   EXPECT_GT(scene.emitters[0].settings.rate, 0);
   EXPECT_EQ(scene.emitters[1].settings.start, 3);
+}
+
+TEST(SceneEdit, AnOverlayChecksWhateverHasChangedSinceItsLastScene) {
+  const Scene scene = parseScene(R"({"emitters": [{"name": "a", "position": {"enu": [0, 0, 0]},
+      "bursts": [{"time": 1, "count": 1}, {"time": 2, "count": 1}],
+      "revisions": [{"time": 1, "rate": 1}, {"time": 2, "rate": 2}, {"time": 3, "rate": 3}]}]})",
+                                 "", "");
+  Overlay overlay(scene, test::flatGround(), nullptr);
+  const auto expectRefused = [&](const char* place, const auto& change) {
+    Scene edited = scene;
+    change(edited.emitters[0]);
+    EXPECT_THAT([&] { overlay.setScene(edited); }, ThrowsMessage<Error>(HasSubstr(place)));
+  };
+  expectRefused("[0].rate", [](Emitter& emitter) { emitter.settings.rate = -1; });
+  expectRefused("bursts[1].count", [](Emitter& emitter) { emitter.bursts[1].count = -1; });
+  expectRefused("bursts[2].count", [](Emitter& emitter) { emitter.bursts.push_back({3, -1}); });
+  for (int i = 0; i < 3; ++i) {
+    expectRefused(("revisions[" + std::to_string(i) + "].cone_angle").c_str(),
+                  [i](Emitter& emitter) { emitter.revisions[i].settings.coneAngle = 999; });
+  }
 }
 
 TEST(SceneEdit, ARefusalCountsEveryEarlierRevision) {

@@ -33,7 +33,7 @@ void giveWayToTheService() {
   std::signal(SIGXFSZ, SIG_IGN);
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
   std::ofstream("/proc/self/oom_score_adj") << 1000;
-#ifndef __SANITIZE_ADDRESS__
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
   const rlimit memory{kMostWorkerBytes, kMostWorkerBytes};
   setrlimit(RLIMIT_DATA, &memory);
 #endif

@@ -69,8 +69,8 @@ export class Layer {
   }
 
   emitter(name: string): EmitterControl {
-    const names = this.scene.emitters?.map((emitter) => emitter.name) ?? [];
-    if (!names.includes(name)) {
+    if (!this.live.renderer.hasEmitter(name)) {
+      const names = this.scene.emitters?.map((emitter) => emitter.name) ?? [];
       throw new LapilliError(
         `There is no emitter named ${JSON.stringify(name)}. The scene has ${JSON.stringify(names)}.`,
       );

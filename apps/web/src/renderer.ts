@@ -6,6 +6,7 @@ import type { Particle, Scene, SceneSource, Stats } from "./types.js";
 export interface Renderer {
   readonly scene: Scene;
   readonly stats: Stats;
+  hasEmitter(name: string): boolean;
   /** Resolves once the scene is in force. If it rejects, the old one stays. */
   setScene(source: SceneSource): Promise<void>;
   edit(edit: Edit): void;

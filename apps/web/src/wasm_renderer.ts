@@ -103,6 +103,10 @@ export class WasmRenderer implements Renderer {
     };
   }
 
+  hasEmitter(name: string): boolean {
+    return this.current().scene.outline.names.includes(name);
+  }
+
   setScene(source: SceneSource): Promise<void> {
     // In the order asked, however long each takes to fetch.
     const request = this.lastRequest.then(async () => {
@@ -141,8 +145,9 @@ export class WasmRenderer implements Renderer {
       const stretch = usualFrames < 25 ? Math.min(Math.max(usualFrames, 1), 8) : 1;
       overlay.setStepBudget(this.options.stepBudget ?? STEP_BUDGET * stretch);
       overlay.setFrameBudget(this.settling ? 0 : (this.options.frameBudget ?? FRAME_BUDGET_MILLISECONDS));
-      this.focus ??= new Focus(terrain.frame, shown.scene.keys);
-      overlay.draw(view.frame(this.focus.near(view.interest, shown.ground.hostZero)));
+      // Only a flat map asks for it.
+      const focus = () => (this.focus ??= new Focus(terrain.frame, shown.scene.keys));
+      overlay.draw(view.frame((toWorld) => focus().near(view.interest, shown.ground.hostZero)(toWorld)));
     }
     this.settling = false;
     this.last = { time: view.time, clock, active, whole: !active || overlay.state().thinning === 1 };
@@ -187,8 +192,7 @@ export class WasmRenderer implements Renderer {
   }
 
   particles(time: number): Particle[] {
-    const names = this.shown?.scene.keys.emitters?.map((emitter) => emitter.name) ?? [];
-    return this.overlay?.particles(time, names) ?? [];
+    return this.overlay?.particles(time, this.shown?.scene.outline.names ?? []) ?? [];
   }
 
   destroy(): void {
@@ -351,7 +355,7 @@ export class WasmRenderer implements Renderer {
     this.shown = setting;
     this.focus = undefined;
     if (this.last) this.last = { ...this.last, whole: false, alive: undefined };
-    this.host.setEpoch(setting.scene.keys.epoch);
+    this.host.setEpoch(setting.scene.outline.epoch);
     this.host.requestFrame();
   }
 

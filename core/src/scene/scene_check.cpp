@@ -110,6 +110,30 @@ void checkCamera(const Camera& camera, const KeyPath& path) {
   }
 }
 
+/// Writes out only what differs from an emitter that has passed, since writing is most of a check's time. A
+/// refusal of that part would count its bursts and revisions wrongly, so it is left to a check of the whole.
+bool changesFitSchema(const Emitter& emitter, const Emitter& passed) {
+  if (emitter.name != passed.name || emitter.settings != passed.settings ||
+      emitter.forgotten != passed.forgotten)
+    return false;
+  const auto burst = std::ranges::mismatch(emitter.bursts, passed.bursts).in1;
+  const auto revision = std::ranges::mismatch(emitter.revisions, passed.revisions).in1;
+  if (burst == emitter.bursts.end() && revision == emitter.revisions.end()) return true;
+  const Schema& schema = sceneSchema().property("emitters").items();
+  const KeyPath anywhere(emitter.name);
+  try {
+    schema.property("bursts").checkLength(emitter.bursts.size(), anywhere);
+    schema.check(encodeEmitter({emitter.name,
+                                emitter.settings,
+                                {burst, emitter.bursts.end()},
+                                {revision, emitter.revisions.end()}}),
+                 anywhere);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 void checkEmitter(const Emitter& emitter, const KeyPath& path) {
@@ -160,7 +184,7 @@ void checkRelations(const Scene& scene) {
   checkSubEmitters(scene, list);
 }
 
-void checkScene(const Scene& scene) {
+void checkScene(const Scene& scene, std::span<const Emitter* const> passed) {
   const KeyPath root(scene.file);
   sceneSchema().check(encodeSceneKeys(scene), root);
   // One emitter at a time, so that the JSON stays in the cache.
@@ -170,6 +194,8 @@ void checkScene(const Scene& scene) {
   std::size_t revisions = 0;
   for (std::size_t i = 0; i < scene.emitters.size(); ++i) {
     checkRevisionCount(revisions += scene.emitters[i].revisions.size(), scene.file);
+    if (i < passed.size() && passed[i] != nullptr && changesFitSchema(scene.emitters[i], *passed[i]))
+      continue;
     emitters.items().check(encodeEmitter(scene.emitters[i]), {list, i});
   }
   checkRelations(scene);

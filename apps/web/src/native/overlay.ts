@@ -87,7 +87,7 @@ export class NativeOverlay {
     return { backend, draw, thinning: state.getInt32(8, true) };
   }
 
-  particles(time: number, emitterNames: string[]): Particle[] {
+  particles(time: number, emitterNames: readonly string[]): Particle[] {
     const { native } = this;
     return this.withGl(() => {
       const length = native.word("overlay_particles", this.pointer, time, 0, 0);

@@ -7,15 +7,27 @@ const MAX_LAYERS = 8;
 
 /** A change to one emitter. See <lapilli/core/scene_edit.hpp>. */
 export type Edit =
-  | { kind: "add"; time: number; keys: object }
+  | { kind: "add"; time: number; keys: { name: string } }
   | { kind: "revise"; emitter: string; time: number; keys: object }
   | { kind: "burst"; emitter: string; time: number; count: number }
   | { kind: "emit"; emitter: string; time: number; particles: readonly object[] }
   | { kind: "remove"; emitter: string };
 
+/** What every edit needs to know of a scene, kept apart since writing out all its keys is slow. */
+interface Outline {
+  epoch?: string;
+  names: readonly string[];
+}
+
+function outlineAfter(edit: Edit, { epoch, names }: Outline): Outline {
+  if (edit.kind === "add") return { epoch, names: [...names, edit.keys.name] };
+  return { epoch, names: edit.kind === "remove" ? names.filter((name) => name !== edit.emitter) : names };
+}
+
 /** A `lapilli_scene` whose keys never change. */
 export class NativeScene {
   private parsed?: Scene;
+  private outlined?: Outline;
   private complete = false;
 
   private constructor(
@@ -31,6 +43,10 @@ export class NativeScene {
   get keys(): Scene {
     this.parsed ??= JSON.parse(this.native.textAt(this.native.word("scene_format", this.pointer))) as Scene;
     return this.parsed;
+  }
+
+  get outline(): Outline {
+    return (this.outlined ??= { epoch: this.keys.epoch, names: this.keys.emitters?.map(({ name }) => name) ?? [] });
   }
 
   /** For each layer of terrain, its path as it was written, or nothing if it is not baked. */
@@ -76,6 +92,7 @@ export class NativeScene {
       next.free();
       throw error;
     }
+    next.outlined = outlineAfter(edit, this.outline);
     return next;
   }
 

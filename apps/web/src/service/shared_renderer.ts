@@ -47,6 +47,10 @@ export class SharedRenderer implements Renderer {
     return { ...scene, emitters: [...known, ...awaited] };
   }
 
+  hasEmitter(name: string): boolean {
+    return this.inner.hasEmitter(name) || [...this.added].some((emitter) => emitter.name === name);
+  }
+
   get stats(): Stats {
     return this.inner.stats;
   }

@@ -58,6 +58,10 @@ export class StreamRenderer implements Renderer {
     return new StreamRenderer(await Native.create(), host, link, options);
   }
 
+  hasEmitter(name: string): boolean {
+    return this.scene.emitters?.some((emitter) => emitter.name === name) ?? false;
+  }
+
   get stats(): Stats {
     return { alive: this.alive, thinning: this.thinning, backend: "service", draw: "service", mode: "stream" };
   }
