@@ -34,12 +34,7 @@ bool sameView(const HostFrame& a, const HostFrame& b) {
 
 std::shared_ptr<const Plan> planOf(const Scene& scene, const Terrain& terrain, Shard shard,
                                    const Plan* earlier) {
-  std::vector<const Emitter*> passed(earlier != nullptr ? scene.emitters.size() : 0);
-  for (const EmitterPlan& emitter :
-       earlier != nullptr ? earlier->emitters() : std::span<const EmitterPlan>()) {
-    if (emitter.indexInScene() < std::ssize(passed)) passed[emitter.indexInScene()] = &emitter.source();
-  }
-  checkScene(scene, passed);
+  checkScene(scene, earlier != nullptr ? &earlier->scene() : nullptr);
   return std::make_shared<Plan>(scene, terrain, shard, earlier);
 }
 
@@ -58,7 +53,7 @@ class Overlay::Impl {
     const auto guard = guardGlPasses(plan->hasShapes());
     painter_.setPlan(scene, *plan, nullptr);
     simulation_ = makeSimulation(options_.backend, std::move(plan));
-    pacer_.emplace(*simulation_, pricesOf(options_.backend, gl()), scene, options_.shard);
+    pacer_.emplace(*simulation_, pricesOf(options_.backend, gl()), options_.shard);
     pacer_->setLead(shapes::Trails::leadOf(simulation_->plan()));
     placeSubsets(simulation_->plan());
     setStepBudget(options_.stepBudget);
@@ -170,7 +165,7 @@ class Overlay::Impl {
     // A failure may cost the pacer its subsets.
     const Pacer::Choice shown = std::exchange(shown_, {});
     const bool moved = placeSubsets(*plan);
-    pacer_->setPlan(std::move(plan), scene);
+    pacer_->setPlan(std::move(plan));
     if (!moved) shown_ = shown;
     pacer_->setLead(shapes::Trails::leadOf(simulation_->plan()));
   }

@@ -44,8 +44,7 @@ bool clearsAfter(const Plan& plan, std::size_t emitter, std::optional<std::int64
 
 }  // namespace
 
-Pacer::Pacer(Simulation& whole, Prices prices, Scene scene, Shard shard)
-    : whole_(whole), prices_(prices), scene_(std::move(scene)), shard_(shard) {}
+Pacer::Pacer(Simulation& whole, Prices prices, Shard shard) : whole_(whole), prices_(prices), shard_(shard) {}
 
 void Pacer::setSubsets(MakeSubset make, Prices prices) {
   makeSubset_ = std::move(make);
@@ -65,11 +64,10 @@ Simulation* Pacer::existing(int tier) const { return tier == 0 ? &whole_ : tiers
 
 std::shared_ptr<const Plan> Pacer::subsetPlan(int tier) const {
   const Plan& whole = whole_.plan();
-  return std::make_shared<Plan>(scene_, whole.terrain(), Shard{shard_.index, shard_.count * thinningOf(tier)},
-                                &whole);
+  return std::make_shared<Plan>(whole, Shard{shard_.index, shard_.count * thinningOf(tier)});
 }
 
-void Pacer::setPlan(std::shared_ptr<const Plan> plan, const Scene& scene) {
+void Pacer::setPlan(std::shared_ptr<const Plan> plan) {
   for (int tier = 0; tier < kTiers; ++tier) {
     // An approach leaves out what is cleared or over quota before its goal, and the edit may take that back.
     Simulation* simulation = existing(tier);
@@ -80,7 +78,6 @@ void Pacer::setPlan(std::shared_ptr<const Plan> plan, const Scene& scene) {
     }
   }
   whole_.setPlan(std::move(plan));
-  scene_ = scene;
   for (int tier = 1; tier < kTiers; ++tier) {
     // Taken out meanwhile, so that a failure leaves no subset of the old scene.
     Tier moved = std::exchange(tiers_[tier], {});

@@ -27,7 +27,7 @@ class Pacer {
 
   using MakeSubset = std::function<std::unique_ptr<engine::Simulation>(std::shared_ptr<const engine::Plan>)>;
 
-  Pacer(engine::Simulation& whole, Prices prices, Scene scene, Shard shard);
+  Pacer(engine::Simulation& whole, Prices prices, Shard shard);
 
   /// Says where subsets run, and drops those that there are.
   void setSubsets(MakeSubset make, Prices prices);
@@ -42,8 +42,8 @@ class Pacer {
   /// Stops catching up this many ticks short, for a frame that must see the particles on the rest of the way.
   void setLead(std::int64_t ticks) { lead_ = ticks; }
 
-  /// Gives the whole simulation a new plan, made from `scene`, and the subsets theirs.
-  void setPlan(std::shared_ptr<const engine::Plan> plan, const Scene& scene);
+  /// Gives the whole simulation a new plan, and the subsets theirs.
+  void setPlan(std::shared_ptr<const engine::Plan> plan);
 
   /// The caller is to seek the choice to `target`.
   [[nodiscard]] Choice choose(std::int64_t target, bool asFullAsPossible);
@@ -72,7 +72,6 @@ class Pacer {
 
   engine::Simulation& whole_;
   Prices prices_;
-  Scene scene_;
   Shard shard_;
   MakeSubset makeSubset_;
   Prices subsetPrices_;

@@ -57,7 +57,7 @@ bool agree(const Emitter& ours, const Emitter& theirs, double time) {
 
 EmitterPlan::EmitterPlan(const Scene& scene, int indexInScene, const Terrain& terrain, Shard shard,
                          Tables& tables)
-    : chain_{std::make_shared<Emitter>(scene.emitters[indexInScene])},
+    : chain_{&scene.emitters[indexInScene]},
       indexInScene_(indexInScene),
       identity_(source().name),
       shard_(shard),
@@ -105,7 +105,7 @@ EmitterPlan::EmitterPlan(const Scene& scene, int indexInScene, const EmitterPlan
       root_(parent.root_),
       clearings_(parent.clearings_),
       brood_(parent.brood_ * count) {
-  chain_.push_back(std::make_shared<Emitter>(scene.emitters[indexInScene]));
+  chain_.push_back(&scene.emitters[indexInScene]);
   longestLife_ = parent.longestLife_ + longestLifetime(source());
   setRoom(scene, static_cast<double>(root_->schedule.mostWithin(longestLife_, 2 * scene.step)) *
                      static_cast<double>(brood_));

@@ -42,7 +42,8 @@ struct Window {
 /// impacts.
 ///
 /// A particle's index counts this shard's ids; its slot is `index % capacity`. A lineage has slots for all
-/// the children that its first ancestors may come to have, from the birth of those ancestors on.
+/// the children that its first ancestors may come to have, from the birth of those ancestors on. The scene
+/// must outlive it.
 class EmitterPlan {
  public:
   EmitterPlan(const Scene& scene, int indexInScene, const Terrain& terrain, Shard shard, Tables& tables);
@@ -140,7 +141,7 @@ class EmitterPlan {
                std::vector<Span>& spans) const;
   void noteEndings(const BirthRun& run, std::int64_t born, const Window& window, Births& births) const;
 
-  std::vector<std::shared_ptr<const Emitter>> chain_;  ///< From the first ancestor's emitter to its own.
+  std::vector<const Emitter*> chain_;  ///< From the first ancestor's emitter to its own.
   int indexInScene_;
   std::string identity_;
   Shard shard_;

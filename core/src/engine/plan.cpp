@@ -21,8 +21,9 @@ constexpr double kFarthestReach = 1e7;
 
 }  // namespace
 
-Plan::Plan(const Scene& scene, Terrain terrain, Shard shard, const Plan* earlier)
-    : terrain_(std::move(terrain)), file_(scene.file), step_(scene.step), sun_(scene.sun) {
+Plan::Plan(std::shared_ptr<const Scene> shared, Terrain terrain, Shard shard, const Plan* earlier)
+    : terrain_(std::move(terrain)), scene_(std::move(shared)), step_(scene_->step), sun_(scene_->sun) {
+  const Scene& scene = *scene_;
   if (shard.index < 0 || shard.index >= shard.count) {
     throw badInput({.cause = fmt::format("There is no shard {} of {}.", shard.index, shard.count),
                     .remedy = "Count from 0."});

@@ -27,15 +27,20 @@ struct Extent {
 class Plan {
  public:
   /// Takes the packed ground from `earlier`, a plan on the same terrain, where it can.
-  Plan(const Scene& scene, Terrain terrain, Shard shard, const Plan* earlier = nullptr);
+  Plan(Scene scene, Terrain terrain, Shard shard, const Plan* earlier = nullptr)
+      : Plan(std::make_shared<const Scene>(std::move(scene)), std::move(terrain), shard, earlier) {}
 
+  /// Another shard of the same scene.
+  Plan(const Plan& other, Shard shard) : Plan(other.scene_, other.terrain_, shard, &other) {}
+
+  [[nodiscard]] const Scene& scene() const { return *scene_; }
   [[nodiscard]] const Terrain& terrain() const { return terrain_; }
   [[nodiscard]] const std::shared_ptr<const PackedGround>& ground() const { return ground_; }
   [[nodiscard]] std::shared_ptr<const Tables> sharedTables() const { return tables_; }
   [[nodiscard]] const Tables* tables() const { return tables_.get(); }
   [[nodiscard]] const Surroundings& surroundings() const { return surroundings_; }
   [[nodiscard]] const World& world() const { return world_; }
-  [[nodiscard]] const std::string& file() const { return file_; }
+  [[nodiscard]] const std::string& file() const { return scene_->file; }
 
   /// In order of name, and then of id.
   [[nodiscard]] std::span<const EmitterPlan> emitters() const { return emitters_; }
@@ -94,12 +99,14 @@ class Plan {
                                std::int64_t tick) const;
 
  private:
+  Plan(std::shared_ptr<const Scene> shared, Terrain terrain, Shard shard, const Plan* earlier);
+
   /// Sets `reach_`, and says how fast the particles that collide are likely to get.
   double measureReach(const Scene& scene, vec2 groundRange);
   void noteLook(const Style& style, bool givenColors);
 
   Terrain terrain_;
-  std::string file_;
+  std::shared_ptr<const Scene> scene_;
   double step_;
   std::vector<EmitterPlan> emitters_;
   std::shared_ptr<const PackedGround> ground_;

@@ -184,7 +184,7 @@ void checkRelations(const Scene& scene) {
   checkSubEmitters(scene, list);
 }
 
-void checkScene(const Scene& scene, std::span<const Emitter* const> passed) {
+void checkScene(const Scene& scene, const Scene* passed) {
   const KeyPath root(scene.file);
   sceneSchema().check(encodeSceneKeys(scene), root);
   // One emitter at a time, so that the JSON stays in the cache.
@@ -194,7 +194,8 @@ void checkScene(const Scene& scene, std::span<const Emitter* const> passed) {
   std::size_t revisions = 0;
   for (std::size_t i = 0; i < scene.emitters.size(); ++i) {
     checkRevisionCount(revisions += scene.emitters[i].revisions.size(), scene.file);
-    if (i < passed.size() && passed[i] != nullptr && changesFitSchema(scene.emitters[i], *passed[i]))
+    if (passed != nullptr && i < passed->emitters.size() &&
+        changesFitSchema(scene.emitters[i], passed->emitters[i]))
       continue;
     emitters.items().check(encodeEmitter(scene.emitters[i]), {list, i});
   }

@@ -58,9 +58,7 @@ void addEmitter(Scene& scene, double time, std::string_view json) {
   Scene edited = scene;
   Emitter& emitter = edited.emitters.emplace_back(parseEmitter(keys, scene.emitters, scene.file));
   if (!keys.contains("start")) emitter.settings.start += std::max(time, 0.0);
-  std::vector<const Emitter*> others;
-  for (const Emitter& other : scene.emitters) others.push_back(&other);
-  checkScene(edited, others);
+  checkScene(edited, &scene);
   commit(scene, std::move(edited));
 }
 
