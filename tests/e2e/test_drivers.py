@@ -31,7 +31,8 @@ def picture(backend, draw, *options, **environment):
 
 @pytest.mark.parametrize("backend, draw", WAYS)
 def test_the_picture_is_the_same_where_the_driver_passes_for_a_gpu(backend, draw):
-    disguise = {"force_gl_renderer": "A GPU"}
+    # Mesa leaks a byte for the name.
+    disguise = {"force_gl_renderer": "A GPU", "LSAN_OPTIONS": "detect_leaks=0"}
     machine = json.loads(lapilli("info", "--json", env={**os.environ, **disguise}).stdout)
     if machine["gl_devices"][0].get("renderer") != "A GPU":
         pytest.skip("Only Mesa takes another name.")
