@@ -198,8 +198,12 @@ std::vector<Grid> groundGrids(const Scene& scene, const EnuFrame& frame, std::sp
           squares.push_back({placeOf(*particle.position, frame, scene, index), kGivenHalfMetres});
       }
     }
-    add(scene.emitters[index].settings);
-    for (const Revision& revision : scene.emitters[index].revisions) add(revision.settings);
+    const Emitter& emitter = scene.emitters[index];
+    // Settings that only stand in for forgotten ones bear nothing.
+    const double forgotten = emitter.forgotten.before;
+    if (forgotten == 0 || emitter.revisions.empty() || emitter.revisions.front().time > forgotten)
+      add(emitter.settings);
+    for (const Revision& revision : emitter.revisions) add(revision.settings);
   }
   Square all = squareAround(squares);
   for (std::size_t index = 0; index < scene.emitters.size(); ++index)

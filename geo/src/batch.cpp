@@ -13,6 +13,7 @@
 
 #include "gdal_access.hpp"
 #include "json_text.hpp"
+#include "mosaic.hpp"
 #include "reference.hpp"
 #include "text.hpp"
 
@@ -68,7 +69,7 @@ bool isOurOutput(const std::string& file, const Batch& batch) {
   try {
     const geo::GdalScope gdal;
     const geo::Dataset dataset = geo::openRaster(file);
-    if (geo::isDeposit(dataset.get())) return std::ranges::count(batch.source.paths, fs::path(file)) == 0;
+    if (geo::isDeposit(dataset.get())) return !geo::isNamedIn(batch.source, file);
     return geo::isHeightfield(dataset.get()) &&
            fs::equivalent(fs::absolute(file).parent_path(), batch.folder, missing);
   } catch (const Error&) {

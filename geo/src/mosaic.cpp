@@ -36,9 +36,6 @@ Mosaic::Mosaic(const DemSource& source) {
   if (source.paths.size() > 1) name_ += fmt::format(" and {} more", source.paths.size() - 1);
 
   const std::vector<BakeOptions> options = optionsForEach(paths, source.options);
-  const auto isNamed = [&](const std::string& path) {
-    return std::ranges::find(source.paths, std::filesystem::path(path)) != source.paths.end();
-  };
   owned_.resize(paths.size());
   std::vector<std::exception_ptr> errors(paths.size());
   tbb::parallel_for(std::size_t{0}, paths.size(), [&](std::size_t i) {
@@ -46,7 +43,7 @@ Mosaic::Mosaic(const DemSource& source) {
       const GdalScope gdal;
       Dataset dataset = openRaster(paths[i]);
       // A folder of DEMs may also hold what was made from them.
-      if ((isHeightfield(dataset.get()) || isDeposit(dataset.get())) && !isNamed(paths[i])) return;
+      if ((isHeightfield(dataset.get()) || isDeposit(dataset.get())) && !isNamedIn(source, paths[i])) return;
       owned_[i] = std::make_unique<DemFile>(paths[i], std::move(dataset), options[i], pool_);
     } catch (const Error&) {
       errors[i] = std::current_exception();
@@ -60,7 +57,7 @@ Mosaic::Mosaic(const DemSource& source) {
     throw badInput({.file = name_, .cause = "It holds baked heightfields or deposits, but no DEM."});
   if (std::ranges::all_of(files_, &DemFile::eightBit)) return;
   for (const DemFile* file : files_) {
-    if (!file->eightBit() || isNamed(file->path())) continue;
+    if (!file->eightBit() || isNamedIn(source, file->path())) continue;
     throw badInput(
         {.file = file->path(),
          .cause = "It has 8-bit values, unlike the DEMs beside it, so it may be a hillshade or a mask.",

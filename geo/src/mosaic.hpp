@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <lapilli/geo/dem.hpp>
 
 #include "dem_file.hpp"
@@ -51,5 +52,10 @@ class Mosaic {
 
 /// Each note once, after the name of the first file that it is about.
 [[nodiscard]] std::vector<std::string> notesOf(const FileList& files);
+
+/// Whether a file was given itself, and not found in a folder.
+[[nodiscard]] inline bool isNamedIn(const DemSource& source, const std::filesystem::path& file) {
+  return std::ranges::find(source.paths, file) != source.paths.end();
+}
 
 }  // namespace lapilli::geo

@@ -2,6 +2,7 @@
 
 #include <lapilli/core/error.hpp>
 #include <lapilli/core/ground_grids.hpp>
+#include <lapilli/core/history.hpp>
 #include <lapilli/core/scene_edit.hpp>
 #include <lapilli/core/scene_file.hpp>
 #include <lapilli/core/terrain.hpp>
@@ -58,6 +59,23 @@ TEST(SceneEdit, AnOverlayChecksWhateverHasChangedSinceItsLastScene) {
     expectRefused(("revisions[" + std::to_string(i) + "].cone_angle").c_str(),
                   [i](Emitter& emitter) { emitter.revisions[i].settings.coneAngle = 999; });
   }
+}
+
+TEST(SceneEdit, APrunedSceneNeedsNoNewGroundAndRefusesEditsInWhatItForgot) {
+  Scene scene =
+      parseScene(R"({"emitters": [{"name": "a", "position": {"enu": [0, 0, 0]}, "speed": 100}]})", "", "");
+  reviseEmitter(scene, "a", 1, R"({"position": {"enu": [5000, 0, 0]}, "speed": 5})");
+  for (int time = 2; time < 600; ++time) reviseEmitter(scene, "a", time, R"({"rate": 5})");
+  const EnuFrame frame({15, 37, 0});
+  const std::vector<Grid> grids = groundGrids(scene, frame, {});
+  pruneHistory(scene, 600);
+  ASSERT_LT(scene.emitters[0].revisions.size(), 300);
+  EXPECT_EQ(groundGrids(scene, frame, grids), grids);
+
+  const auto forgot = ThrowsMessage<Error>(HasSubstr("no longer kept"));
+  EXPECT_THAT([&] { reviseEmitter(scene, "a", 5, R"({"speed": 9})"); }, forgot);
+  EXPECT_THAT([&] { addBurst(scene, "a", 5, 100); }, forgot);
+  addBurst(scene, "a", 500, 100);
 }
 
 TEST(SceneEdit, ARefusalCountsEveryEarlierRevision) {

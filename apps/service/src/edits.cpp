@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <lapilli/core/history.hpp>
 
 #include "http.hpp"
 #include "scene/emitter_keys.hpp"
@@ -53,12 +54,12 @@ double takeTime(Json& body, double now) {
                   .remedy = "Give seconds since its epoch, or leave it out for now."});
 }
 
-void checkRemembered(const Emitter& emitter, double time) {
-  if (time >= emitter.forgotten.before) return;
-  throw Refusal(409, {.place = "time",
-                      .cause = fmt::format("The emitter's history before {} s is no longer kept.",
-                                           emitter.forgotten.before),
-                      .remedy = "Give a later time."});
+void requireRemembered(const Emitter& emitter, double time) {
+  try {
+    checkRemembered(emitter, time);
+  } catch (const Error& error) {
+    throw Refusal(409, error.problem());
+  }
 }
 
 Emitter emitterOf(Json keys, const std::string& name, const Scene& scene) {
@@ -106,7 +107,7 @@ void keepLaterStarts(Json& keys) {
 double revise(Scene& scene, const std::string& name, Json patch, double time, bool scheduled = false,
               bool replace = false) {
   Emitter& emitter = requireEmitter(scene, name);
-  checkRemembered(emitter, time);
+  requireRemembered(emitter, time);
   for (const char* key : {"revisions", "forgotten"}) {
     if (!patch.contains(key)) continue;
     throw badInput({.place = key,
@@ -140,7 +141,7 @@ double revise(Scene& scene, const std::string& name, Json patch, double time, bo
   std::vector<Burst> known = changed.bursts.empty() ? std::vector<Burst>() : emitter.bursts;
   std::ranges::sort(known, earlier);
   for (const Burst& burst : changed.bursts) {
-    checkRemembered(emitter, burst.time);
+    requireRemembered(emitter, burst.time);
     const auto [first, last] = std::equal_range(known.begin(), known.end(), burst, earlier);
     if (std::find(first, last, burst) == last) emitter.bursts.push_back(burst);
   }
@@ -165,7 +166,7 @@ double onlyTime(std::string_view body, double now) {
 
 double appendBurst(const Scene& scene, Emitter& emitter, Json keys, double now) {
   const double time = takeTime(keys, now);
-  checkRemembered(emitter, time);
+  requireRemembered(emitter, time);
   keys["time"] = time;
   const Json holder{{"position", {{"enu", {0, 0, 0}}}}, {"bursts", Json::array({keys})}};
   emitter.bursts.push_back(emitterOf(holder, emitter.name, scene).bursts.at(0));

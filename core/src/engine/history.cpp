@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cmath>
 #include <lapilli/core/cost.hpp>
 #include <lapilli/core/error.hpp>
@@ -59,6 +61,14 @@ Emitter forgetBefore(Emitter emitter, double time) {
   if (!emitter.settings.shape.points.empty()) emitter.settings.shape = {};
   emitter.settings.start = std::min(emitter.settings.start, emitter.settings.stop);
   return emitter;
+}
+
+void checkRemembered(const Emitter& emitter, double time) {
+  if (!(time < emitter.forgotten.before)) return;
+  throw badInput(
+      {.place = "time",
+       .cause = fmt::format("The emitter's history before {} s is no longer kept.", emitter.forgotten.before),
+       .remedy = "Give a later time."});
 }
 
 void pruneHistory(Scene& scene, double time) {

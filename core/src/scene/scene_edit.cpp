@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <lapilli/core/asset_files.hpp>
 #include <lapilli/core/error.hpp>
+#include <lapilli/core/history.hpp>
 #include <lapilli/core/scene_check.hpp>
 #include <lapilli/core/scene_edit.hpp>
 #include <utility>
@@ -42,13 +43,16 @@ void commit(Scene& scene, Scene edited) {
 
 /// Reads only the new burst, since a host may add one in every frame.
 void appendBurst(Scene& scene, std::string_view name, const Json& keys) {
-  std::vector<Burst>& bursts = findEmitter(scene, name)->bursts;
+  Emitter& emitter = *findEmitter(scene, name);
+  std::vector<Burst>& bursts = emitter.bursts;
   const KeyPath root(scene.file);
   const KeyPath list(root, "bursts");
   const Schema& schema = sceneSchema().property("emitters").items().property("bursts");
   schema.checkLength(bursts.size() + 1, list);
   schema.items().check(keys, {list, bursts.size()});
-  bursts.push_back(Codec<Burst>::decode(keys));
+  Burst burst = Codec<Burst>::decode(keys);
+  checkRemembered(emitter, burst.time);
+  bursts.push_back(std::move(burst));
 }
 
 }  // namespace
@@ -65,6 +69,7 @@ void addEmitter(Scene& scene, double time, std::string_view json) {
 void reviseEmitter(Scene& scene, std::string_view name, double time, std::string_view json) {
   Emitter& emitter = *findEmitter(scene, name);
   time = std::max(time, 0.0);
+  checkRemembered(emitter, time);
   Json revision = keysOf(json, scene);
   revision["time"] = time;
   // As text, each revision holds only what it changes, so the new keys carry on through the later ones. Of

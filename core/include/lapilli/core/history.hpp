@@ -12,6 +12,9 @@ namespace lapilli {
 /// and their children from `time + longestChain(scene)` on.
 [[nodiscard]] Emitter forgetBefore(Emitter emitter, double time);
 
+/// Throws if an edit at `time` would build on what has been forgotten.
+void checkRemembered(const Emitter& emitter, double time);
+
 /// Drops the revisions and bursts whose particles had all ended by `time`, but for each emitter's last few
 /// hundred. So a timeline that was written by hand is left alone.
 void pruneHistory(Scene& scene, double time);
