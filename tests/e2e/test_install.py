@@ -75,14 +75,15 @@ def test_the_manuals_cpp_and_c_examples(prefix):
     first, edits = examples("docs/library.md", "cpp")
     includes, start = first.split("\n\n", 1)
     pieces = {"includes": includes, "start": start, "edits": edits,
-              "depth": examples("docs/embedding.md", "cpp")[0], "clip": examples("docs/back-ends.md", "cpp")[0],
-              "c": examples("docs/library.md", "c")[0]}
+              "depth": examples("docs/embedding.md", "cpp")[0],
+              "clip": examples("docs/back-ends.md", "cpp")[0], "c": examples("docs/library.md", "c")[0]}
     for name, text in pieces.items():
         Path(f"{name}.inc").write_text(text + "\n")
     Path(write_scene(spray(name="vent", rate=0, bursts=[{"time": 0, "count": 7}]))).rename("etna.json")
     search = {**os.environ, "PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}
     flags = run("pkg-config", "--cflags", "--libs", "lapilli", "egl", env=search).stdout.split()
-    run("c++", "-std=c++20", "-I.", "-x", "c++", ROOT / "tests/e2e/consumer/manual.cpp.in", "-x", "none", *flags)
+    host = ROOT / "tests/e2e/consumer/manual.cpp.in"
+    run("c++", "-std=c++20", "-I.", "-x", "c++", host, "-x", "none", *flags)
     drawn, edited, pictures, opacity = map(int, run("./a.out").stdout.split())
     assert (drawn, edited, pictures) == (7, 7 + 50_000 + 1 + 1, 3) and opacity > 0
 
