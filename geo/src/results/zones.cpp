@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "checksum.hpp"
+#include "results/table.hpp"
 
 namespace lapilli::geo {
 namespace {
