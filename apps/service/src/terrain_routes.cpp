@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "routes.hpp"
+#include "scene_checks.hpp"
 #include "upload.hpp"
 
 namespace lapilli::service {
