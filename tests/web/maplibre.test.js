@@ -137,16 +137,19 @@ test("plays by the wall clock, and outlives a new style and a lost context", asy
     const reds = [await red()];
     await Promise.all([map.once("style.load"), map.setStyle(styleOf(), { diff: false })]);
     reds.push(await red());
+    // After a restore, MapLibre may drape its terrain in a stale texture, with or without a layer.
+    map.setTerrain(null);
+    reds.push(await red());
     await loseAndRestore(map.getCanvas());
     reds.push(await red());
     const [layers, { alive }] = [map.getLayersOrder(), layer.stats];
     destroyHosts();
     return { reds, layers, alive, destroyed: layer.isDestroyed() };
   });
-  assert.ok(result.reds[0] > 50);
-  for (const red of result.reds) assertNear(red / result.reds[0], 1, 0.001);
+  const [first, restyled, flat, restored] = result.reds;
+  assert.ok(first > 50 && flat > 50);
+  assertNear(restyled / first, 1, 0.001);
+  assertNear(restored / flat, 1, 0.001);
   assert.deepEqual([result.layers, result.alive, result.destroyed], [["ground", "ash"], 2001, true]);
   takeMessage(page, /Custom layer with id 'ash' cannot be restored/);
-  // MapLibre's terrain causes these after a restore, with or without a layer.
-  page.messages = page.messages.filter((message) => !/does not belong to this context|too many errors/.test(message));
 });
