@@ -51,7 +51,7 @@ class Overlay::Impl {
         painter_(gl(), options_, wanted.draw, workers_, timer_) {
     auto plan = planOf(scene, terrain, options_.shard, nullptr);
     const auto guard = guardGlPasses(plan->hasShapes());
-    painter_.setPlan(scene, *plan, nullptr);
+    painter_.setPlan(*plan, nullptr);
     simulation_ = makeSimulation(options_.backend, std::move(plan));
     pacer_.emplace(*simulation_, pricesOf(options_.backend, gl()), options_.shard);
     pacer_->setLead(shapes::Trails::leadOf(simulation_->plan()));
@@ -161,7 +161,7 @@ class Overlay::Impl {
     const Plan& earlier = simulation_->plan();
     auto plan = planOf(scene, earlier.terrain(), options_.shard, &earlier);
     const auto guard = guardGlPasses(plan->hasShapes());
-    painter_.setPlan(scene, *plan, &earlier);
+    painter_.setPlan(*plan, &earlier);
     // A failure may cost the pacer its subsets.
     const Pacer::Choice shown = std::exchange(shown_, {});
     const bool moved = placeSubsets(*plan);

@@ -22,12 +22,12 @@ KernelInputs& Painter::inputs() {
   return inputs_ ? *inputs_ : inputs_.emplace(*gl_, options_.draw == DrawMode::kSplat);
 }
 
-void Painter::setPlan(const Scene& scene, const Plan& plan, const Plan* earlier) {
+void Painter::setPlan(const Plan& plan, const Plan* earlier) {
   shapes::checkDrawMode(plan, wanted_);
   if (plan.hasShapes() && !shapes_ && gl_ != nullptr && gl_->floatTargets)
     shapes_.emplace(inputs(), gl_->software && splatsOnCpu_ ? &workers_ : nullptr);
   if (shapes_) shapes_->setPlan(plan, earlier);
-  if (options_.backend != Backend::kCpu) smoke_.setScene(scene, options_.shard, plan, workers_);
+  if (options_.backend != Backend::kCpu) smoke_.setPlan(options_.shard, plan, workers_);
   upload_.reset();
 }
 

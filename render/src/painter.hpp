@@ -27,7 +27,7 @@ class Painter {
 
   /// Throws if the plan cannot be drawn in the way that was named. Without GL, one with shapes may still give
   /// numbers, so only a picture of it is refused.
-  void setPlan(const Scene& scene, const engine::Plan& plan, const engine::Plan* earlier);
+  void setPlan(const engine::Plan& plan, const engine::Plan* earlier);
 
   /// Seeks `simulation` to `time`, and draws all but the last pass. Each of its particles stands for
   /// `thinning`. `hiding` may be null. The picture lasts until the next call.

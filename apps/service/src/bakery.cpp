@@ -17,18 +17,6 @@ using namespace std::chrono_literals;
 constexpr std::int64_t kMostCellsHeld = 4 * kMaxTerrainCells;
 constexpr auto kKeepUnused = 10min;
 
-/// The part of a scene that `loadTerrain` reads.
-Scene terrainPart(const Scene& scene) {
-  if (scene.terrain.empty()) {
-    throw Refusal(409, {scene.file, "terrain", "The scene has no terrain of its own.",
-                        "Give it one, or draw it in a page, on the globe's terrain."});
-  }
-  Scene part{.terrain = scene.terrain, .origin = scene.origin};
-  if (originFollowsEmitter(scene) && !scene.emitters.empty())
-    part.emitters.push_back({"first", {.position = scene.emitters.front().settings.position}});
-  return part;
-}
-
 Terrain readLayers(const fs::path& folder, std::size_t count) {
   std::vector<Heightfield> layers;
   while (layers.size() < count) layers.push_back(readHeightfield(layerFile(folder, layers.size())));
@@ -49,6 +37,17 @@ void removeStale(const fs::path& parent, std::chrono::duration<double> age,
 }
 
 }  // namespace
+
+Scene terrainPart(const Scene& scene) {
+  if (scene.terrain.empty()) {
+    throw Refusal(409, {scene.file, "terrain", "The scene has no terrain of its own.",
+                        "Give it one, or draw it in a page, on the globe's terrain."});
+  }
+  Scene part{.terrain = scene.terrain, .origin = scene.origin};
+  if (originFollowsEmitter(scene) && !scene.emitters.empty())
+    part.emitters.push_back({"first", {.position = scene.emitters.front().settings.position}});
+  return part;
+}
 
 std::int64_t cellsOf(const Terrain& terrain) {
   std::int64_t cells = 0;

@@ -74,4 +74,7 @@ class Bakery {
   std::atomic<std::int64_t> bakes_ = 0;
 };
 
+/// The part of a scene that `loadTerrain` reads.
+[[nodiscard]] Scene terrainPart(const Scene& scene);
+
 }  // namespace lapilli::service

@@ -262,9 +262,10 @@ void SceneStore::retryFaults() {
 
 void SceneStore::recheckTerrain() {
   for (const VersionPtr& version : all()) {
-    Scene scene = version->scene;
-    data_.findUploads(scene);
-    if (terrainIdOf(scene) == version->terrainId) continue;
+    if (version->scene.terrain.empty()) continue;
+    Scene part = terrainPart(version->scene);
+    data_.findUploads(part);
+    if (terrainIdOf(part) == version->terrainId) continue;
     const std::lock_guard lock(mutexOf(version->name));
     Entry entry = entryOf(version->name);
     if (!entry.version) continue;

@@ -30,10 +30,9 @@ Scene litPartOf(Scene scene) {
 
 }  // namespace
 
-void SmokeSample::setScene(const Scene& scene, Shard shard, const engine::Plan& whole,
-                           const engine::Workers& workers) {
+void SmokeSample::setPlan(Shard shard, const engine::Plan& whole, const engine::Workers& workers) {
   if (!whole.hasLitSmoke()) return simulation_.reset();
-  const Scene lit = litPartOf(scene);
+  const Scene lit = litPartOf(whole.scene());
   bool hooked = false;
   forEachSettings(lit, [&](const EmitterSettings& settings) { hooked |= !settings.forceGlsl.text.empty(); });
   const auto thinning = static_cast<int>(

@@ -8,8 +8,8 @@ namespace lapilli::cpu {
 /// GPU.
 class SmokeSample {
  public:
-  /// `whole` is the plan of `scene` and `shard`.
-  void setScene(const Scene& scene, Shard shard, const engine::Plan& whole, const engine::Workers& workers);
+  /// `whole` is the plan of `shard`.
+  void setPlan(Shard shard, const engine::Plan& whole, const engine::Workers& workers);
 
   /// Null if nothing is lit, or if what is has forces that only a GL back end can run.
   [[nodiscard]] CpuSimulation* simulation() { return simulation_ ? &*simulation_ : nullptr; }

@@ -65,6 +65,7 @@ Scene parseScene(std::string_view text, const fs::path& folder, const std::strin
                             quote(json["version"])),
                 "Use a newer Lapilli.");
   }
+  if (json.contains("version")) sceneSchema().property("version").check(json["version"], {root, "version"});
   sceneSchema().check(json, root);
 
   Scene scene{.file = file};
